@@ -1,0 +1,36 @@
+"""The one interface behind which every source of pen events stands."""
+
+from collections import deque
+from collections.abc import Callable
+
+from drivers.events import Event
+
+
+class DeviceError(Exception):
+    """A device cannot be opened or read. The message names the cause."""
+
+
+class Digitizer:
+    """A source of events. They queue until polled, so a slow frame loses no sample."""
+
+    def __init__(self) -> None:
+        self._queue: deque[Event] = deque()
+        self._wake: Callable[[], object] = lambda: None
+
+    def start(self, wake: Callable[[], object] = lambda: None) -> None:
+        """Begin reporting. `wake` is called, from any thread, when there is something to poll."""
+        self._wake = wake
+
+    def poll(self) -> list[Event]:
+        """Every event since the last call, oldest first. Never blocks."""
+        return [self._queue.popleft() for _ in range(len(self._queue))]
+
+    def set_inking(self, on: bool) -> None:
+        """On a pad with its own screen: wipe that screen, then ink on it or not."""
+
+    def close(self) -> None:
+        """Stop reporting and release the device."""
+
+    def _emit(self, event: Event) -> None:
+        self._queue.append(event)
+        self._wake()

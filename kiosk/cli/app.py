@@ -1,0 +1,52 @@
+"""The command tree, and the one place where an error becomes a line and an exit status."""
+
+import argparse
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kiosk.cli import calibrate, compare, devices, evaluate, files, identify, serve, window
+from kiosk.cli.context import CONFIG_OPTION
+from kiosk.cli.output import Status, complain
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for module in (window, compare, identify, files, devices, evaluate, calibrate, serve):
+    app.add_typer(module.commands)
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context,
+    config: Annotated[Path | None, typer.Option(help="Read the settings from this file.")] = None,
+) -> None:
+    """Verify signatures from a pen tablet or a scan. With no command, open the kiosk.
+
+    Exit status: 0 accepted or done; 1 not accepted, locked or a failed check; 2 any error.
+    """
+    context.meta[CONFIG_OPTION] = config
+    if context.invoked_subcommand is None:
+        window.open_kiosk(context)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name outside the console's code page
+    try:
+        app(_config_first(sys.argv[1:] if arguments is None else arguments), prog_name="kiosk")
+    except Exception as error:
+        if os.environ.get("KIOSK_DEBUG"):
+            raise
+        complain(error)
+        sys.exit(Status.ERROR)
+
+
+def _config_first(arguments: list[str]) -> list[str]:
+    """Let --config stand after the command's name too."""
+    parser = argparse.ArgumentParser(prog="kiosk", add_help=False, allow_abbrev=False)
+    parser.add_argument("--config")
+    known, rest = parser.parse_known_args(arguments)
+    return rest if known.config is None else ["--config", known.config, *rest]

@@ -1,0 +1,5 @@
+"""Rebuilding the calibration."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Comparing files, with no store."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Finding tablets and recording their input."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Measuring error rates on a corpus."""
+
+import typer
+
+commands = typer.Typer()

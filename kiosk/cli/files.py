@@ -1,0 +1,5 @@
+"""Writing signature files."""
+
+import typer
+
+commands = typer.Typer()

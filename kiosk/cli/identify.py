@@ -1,0 +1,5 @@
+"""Asking whose signature this is."""
+
+import typer
+
+commands = typer.Typer()

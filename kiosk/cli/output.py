@@ -1,0 +1,58 @@
+"""What commands print, and the status that they exit with."""
+
+import json
+import sys
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from kiosk.matching.verdict import Verdict
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+class Status(IntEnum):
+    """With several results, the highest wins."""
+
+    OK = 0
+    REFUSED = 1
+    ERROR = 2
+
+
+def show(text: str, record: Mapping[str, object], *, as_json: bool) -> None:
+    """Print one result as one line, for a person or for a program."""
+    print(json.dumps(record, default=str, allow_nan=False) if as_json else printable(text))
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that a name or a path cannot drive the terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def complain(error: Exception) -> None:
+    """Print one line that names the cause."""
+    if isinstance(error, OSError) and error.filename:
+        cause = f"{error.filename}: {error.strerror}"
+    else:
+        cause = str(error) or type(error).__name__
+    print(f"kiosk: {printable(cause)}", file=sys.stderr)
+
+
+def verdict_fields(verdict: "Verdict") -> dict[str, object]:
+    return {
+        "accepted": verdict.accepted,
+        "score": verdict.score,
+        "threshold": verdict.threshold,
+        "matchers": dict(verdict.matchers),
+        "reasons": list(verdict.reasons),
+    }
+
+
+def verdict_words(verdict: "Verdict") -> str:
+    scores = f"score {verdict.score:.2f}, threshold {verdict.threshold:.2f}"
+    if verdict.accepted:
+        return f"accepted ({scores})"
+    return f"not accepted ({scores})" + "".join(f"; {reason}" for reason in verdict.reasons)

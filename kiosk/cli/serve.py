@@ -1,0 +1,5 @@
+"""The teller's server and its receipts."""
+
+import typer
+
+commands = typer.Typer()

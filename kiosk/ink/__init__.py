@@ -1,0 +1,1 @@
+"""Ink as it was given: pen samples and scanned paper."""

@@ -1,0 +1,122 @@
+"""The settings in config.toml. The root config.toml explains each one."""
+
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from charset_normalizer import from_bytes
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+MAX_CONFIG_BYTES = 64 * 1024
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class SettingsError(ValueError):
+    """A setting cannot be used. The message names the file, the key and the cause."""
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class DeviceSettings(Section):
+    driver: Literal["auto", "simulator", "serial", "hid", "evdev", "windows"] = "auto"
+    port: str = ""
+    protocol: Literal["auto", "wacom4", "wacom5", "isdv4"] = "auto"
+    rotation: Literal[0, 90, 180, 270] = 0
+    active_area: tuple[Share, Share, Share, Share] = (0.0, 0.0, 1.0, 1.0)
+
+    @model_validator(mode="after")
+    def _is_usable(self) -> Self:
+        left, top, right, bottom = self.active_area
+        if left >= right or top >= bottom:
+            raise ValueError("active_area is [left, top, right, bottom] and must not be empty")
+        if self.driver == "serial" and not self.port:
+            raise ValueError('driver "serial" needs a port')
+        return self
+
+
+class Weights(Section):
+    log_gabor: Share = 0.35
+    euler: Share = 0.20
+    ddm: Share = 0.45
+
+    @model_validator(mode="after")
+    def _add_up(self) -> Self:
+        if abs((total := self.log_gabor + self.euler + self.ddm) - 1) > 1e-6:
+            raise ValueError(f"the weights must add up to 1, not {total:g}")
+        return self
+
+
+class MatchingSettings(Section):
+    strictness: Literal["strict", "balanced", "lenient"] = "balanced"
+    weights: Weights = Field(default_factory=Weights)
+
+
+class CounterSettings(Section):
+    name: Annotated[str, Field(min_length=1, max_length=64)] = "counter"
+    references: Annotated[int, Field(ge=3, le=10)] = 5
+    max_failures: Annotated[int, Field(ge=1, le=10)] = 3
+    lock_minutes: Annotated[float, Field(ge=0.5, le=1440)] = 5.0
+    keep_tries_days: Annotated[int, Field(ge=1, le=36_500)] = 90
+    learn: bool = True
+
+
+class ScreenSettings(Section):
+    fullscreen: Literal["auto", "always", "never"] = "auto"
+    monitor: Annotated[int, Field(ge=0)] = 0
+    language: str = "en"
+    idle_seconds: Annotated[float, Field(ge=10, le=3600)] = 45.0
+    admin_idle_seconds: Annotated[float, Field(ge=10, le=3600)] = 120.0
+    pause_seconds: Annotated[float, Field(ge=0.5, le=10)] = 2.0
+
+
+class TellerSettings(Section):
+    request_seconds: Annotated[float, Field(ge=5, le=3600)] = 120.0
+    requests_per_minute: Annotated[int, Field(ge=1)] = 1200
+
+
+class Settings(Section):
+    device: DeviceSettings = Field(default_factory=DeviceSettings)
+    matching: MatchingSettings = Field(default_factory=MatchingSettings)
+    counter: CounterSettings = Field(default_factory=CounterSettings)
+    screen: ScreenSettings = Field(default_factory=ScreenSettings)
+    teller: TellerSettings = Field(default_factory=TellerSettings)
+
+
+def load_settings(path: Path) -> Settings:
+    """Read one file. What it leaves out keeps its default."""
+    with path.open("rb") as file:
+        content = file.read(MAX_CONFIG_BYTES + 1)
+    if len(content) > MAX_CONFIG_BYTES:
+        raise SettingsError(f"{path}: larger than the limit of {MAX_CONFIG_BYTES // 1024} KiB")
+    try:
+        return Settings.model_validate(tomllib.loads(str(from_bytes(content).best())))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise SettingsError(f"{path}: not valid TOML: {error}") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "extra_forbidden":
+            raise SettingsError(f"{path}: {key}: no such setting{_suggestion(key)}") from None
+        raise SettingsError(
+            f"{path}: {key}: {fault['msg'].removeprefix('Value error, ')}"
+        ) from None
+
+
+def _keys(section: BaseModel, prefix: str = "") -> list[str]:
+    keys = []
+    for name, value in section:
+        keys.append(prefix + name)
+        if isinstance(value, BaseModel):
+            keys += _keys(value, f"{prefix}{name}.")
+    return keys
+
+
+def _suggestion(key: str) -> str:
+    # By the last name alone, so that a setting under the wrong heading is found too.
+    known = {full.rpartition(".")[2]: full for full in _keys(Settings())}
+    close = get_close_matches(key.rpartition(".")[2].lower(), known, n=1)
+    return f"; did you mean {known[close[0]]}?" if close else ""
