@@ -20,6 +20,10 @@ class PenEvent(NamedTuple):
     tilt_x: float | None = None
     tilt_y: float | None = None
 
+    def lifted(self) -> "PenEvent":
+        """The pen-up that ends a stroke at this sample."""
+        return self._replace(contact=False, pressure=None if self.pressure is None else 0.0)
+
 
 class DeviceKind(StrEnum):
     TABLET = "tablet"

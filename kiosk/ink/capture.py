@@ -4,11 +4,50 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from drivers.events import PenEvent
+from drivers.events import PenEvent, SamplesLost
 from kiosk.ink.errors import TooLittleInk
-from kiosk.ink.signature import Signature
+from kiosk.ink.signature import MAX_POINTS, Signature
 
 _OPTIONAL_CHANNELS = ("pressure", "tilt_x", "tilt_y")
+# Hover kept after each lift. A pen left above the pad must not fill the memory.
+_HOVER_SECONDS = 2.0
+_HOVER_SAMPLES = 2000
+
+
+class Capture:
+    """Collects one signature's raw samples, from the first touch on."""
+
+    def __init__(self) -> None:
+        self._samples: list[PenEvent] = []
+        self._last_touch = 0
+
+    @property
+    def has_ink(self) -> bool:
+        return bool(self._samples)
+
+    def add(self, event: PenEvent | SamplesLost) -> None:
+        if len(self._samples) > MAX_POINTS:
+            return  # already enough for `signature` to refuse
+        if isinstance(event, SamplesLost):
+            if self._samples and self._samples[-1].contact:
+                self._samples.append(self._samples[-1].lifted())
+        elif event.contact:
+            self._last_touch = len(self._samples)
+            self._samples.append(event)
+        elif self._samples:
+            self._add_hover(event)
+
+    def signature(self) -> Signature:
+        """What has been written so far. Raises InkError if that is nothing, or past a limit."""
+        return to_signature(self._samples)
+
+    def _add_hover(self, event: PenEvent) -> None:
+        touch = self._samples[self._last_touch]
+        kept = len(self._samples) - 1 - self._last_touch
+        if kept < _HOVER_SAMPLES and event.t - touch.t <= _HOVER_SECONDS:
+            self._samples.append(event)
+        elif not kept:
+            self._samples.append(touch.lifted())
 
 
 def to_signature(events: Iterable[PenEvent]) -> Signature:
