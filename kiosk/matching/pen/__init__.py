@@ -1,0 +1,1 @@
+"""The three matchers for pen data, and their calibration."""
