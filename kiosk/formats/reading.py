@@ -1,32 +1,93 @@
-"""Opening a signature file."""
+"""Opening a signature file. Its content, not its name, says which format it is."""
 
+import json
+import re
+import stat
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
+from kiosk.formats import iso, native, research, signature_pad
+from kiosk.ink.errors import InkError
 from kiosk.ink.kinds import Ink
-from kiosk.ink.signature import Signature
+
+MAX_BYTES = 32 * 1024 * 1024
+
+SUFFIXES = frozenset(
+    {".csv", ".tsv", ".txt", ".svc", ".hwr", ".json", *iso.SUFFIXES}
+    | {".hid", ".evemu", ".evtest"}
+    | {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"}
+)
 
 
 def read(path: str | PathLike[str]) -> Ink:
-    rows = np.loadtxt(path, skiprows=1)
-    if Path(path).suffix.lower() == ".hwr":
-        rows = rows[(rows[:, 0] != 0) | (rows[:, 1] != 0)]
-        return Signature(
-            t=np.arange(len(rows)) / 200,
-            x=rows[:, 0] / 100,
-            y=-rows[:, 1] / 100,
-            down=rows[:, 2] > 0,
-            pressure=np.clip(rows[:, 2] / 1023, 0, 1),
+    """Pen data gives a Signature and an image a Scan. Anything else raises InkError."""
+    file = Path(path)
+    try:
+        status = file.stat()
+        # Opening a pipe waits for ever, and a device never ends.
+        if not stat.S_ISREG(status.st_mode):
+            what = "a folder, not a file" if file.is_dir() else "not a regular file"
+            raise InkError(f"{file}: {what}")
+        with file.open("rb") as stream:
+            content = stream.read(min(status.st_size, MAX_BYTES) + 1)
+    except OSError as error:
+        raise InkError(f"{file}: {error.strerror}") from None
+    return read_bytes(content, str(file))
+
+
+def read_bytes(content: bytes, name: str) -> Ink:
+    """Read a file that is already in memory. Errors start with `name`."""
+    try:
+        return _parse(content, name)
+    except InkError as error:
+        raise type(error)(f"{name}: {error}") from None
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The signature files directly in a folder, with 2 before 10."""
+    files = [
+        file
+        for file in folder.iterdir()
+        if file.suffix.lower() in SUFFIXES and not file.name.startswith(".") and not file.is_dir()
+    ]
+    return sorted(files, key=_natural_order)
+
+
+def _natural_order(file: Path) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), file.name.casefold()), file.name
+
+
+def _parse(content: bytes, name: str) -> Ink:
+    if len(content) > MAX_BYTES:
+        raise InkError(f"the file is past the limit of {MAX_BYTES // 2**20} MiB")
+    # All that has a meaning in the text formats is ASCII, so only a character's width matters.
+    text = content.decode(json.detect_encoding(content), errors="replace")
+    if not text or text.isspace():
+        raise InkError("the file is empty")
+    ink = _parse_binary(content) if "\0" in text[:1024] else _parse_text(text, name)
+    if ink is None:
+        raise InkError(
+            "not a signature file: expected CSV with the header t,x,y,down, SVC, HWR, "
+            "ISO 19794-7, signature_pad JSON, a device recording or an image"
         )
-    starts = np.flatnonzero(rows[1:, 3] == 0) + 1
-    down = np.insert(np.ones(len(rows), bool), starts, False)
-    rows = np.insert(rows, starts, rows[starts], axis=0)
-    return Signature(
-        t=(rows[:, 2] - rows[0, 2]) / 1000,
-        x=rows[:, 0] / 100,
-        y=-rows[:, 1] / 100,
-        down=down,
-        pressure=rows[:, 6] / 1023 * down,
-    )
+    return ink
+
+
+def _parse_binary(content: bytes) -> Ink | None:
+    from kiosk.formats import images  # slow to import, and most files are text
+
+    if images.is_image(content):
+        return images.parse(content)
+    return iso.parse(content) if iso.is_record(content) else None
+
+
+def _parse_text(text: str, name: str) -> Ink | None:
+    if signature_pad.is_json(text):
+        return signature_pad.parse(text)
+    if native.has_header(text):
+        return native.parse(text)
+    if research.is_table(text):
+        return research.parse(text, named_hwr=name.lower().endswith(".hwr"))
+    from kiosk.formats import recordings  # brings in every decoder
+
+    return recordings.parse(text) if recordings.is_recording(text) else None

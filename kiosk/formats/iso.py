@@ -1,0 +1,152 @@
+"""Records that follow the layout of ISO/IEC 19794-7:2007, full format.
+
+`SDI\\0`, the version, a mask of channels, a description of each, then the points. All big-endian.
+Lengths are in metres and y grows downwards, as in the records that other systems write.
+"""
+
+import math
+import struct
+from typing import NamedTuple
+
+import numpy as np
+
+from kiosk.formats.strokes import pressure_channel, touching, with_lifts
+from kiosk.formats.tables import check_points
+from kiosk.ink.errors import InkError
+from kiosk.ink.signature import Floats, Signature
+
+SUFFIXES = (".iso", ".sdi", ".sign")
+
+_MAGIC = b"SDI\0"
+_VERSION = b" 10\0"
+_VERSION_2014 = b"020\0"
+_MAX_WRAPPER = 256
+# In the order of the mask, from its top bit.
+_CHANNELS = ("X", "Y", "Z", "VX", "VY", "AX", "AY", "T")
+_CHANNELS += ("DT", "F", "S", "TX", "TY", "Az", "El", "R")
+_SIGNED = {"X", "Y", "VX", "VY", "AX", "AY", "TX", "TY"}
+_SIGN_OFFSET = 32768
+_SCALE, _MIN, _MAX, _MEAN, _DEVIATION, _CONSTANT = 0x80, 0x40, 0x20, 0x10, 0x08, 0x04
+# Round numbers that the two-byte scale holds exactly, finest first.
+_SCALES = (50_000, 10_000, 1000, 100, 10, 1)
+_FULL_PRESSURE = 0xFFFF
+
+
+class _Description(NamedTuple):
+    scale: float | None
+    maximum: int | None
+    constant: bool
+
+
+class _Cursor:
+    def __init__(self, content: bytes, position: int) -> None:
+        self._content = content
+        self._position = position
+
+    def take(self, size: int) -> bytes:
+        start, self._position = self._position, self._position + size
+        if self._position > len(self._content):
+            raise InkError("the ISO 19794-7 record is cut short")
+        return self._content[start : self._position]
+
+    def number(self, size: int) -> int:
+        return int.from_bytes(self.take(size), "big")
+
+
+def is_record(content: bytes) -> bool:
+    """Real files put a short wrapper before the record."""
+    return _MAGIC in content[:_MAX_WRAPPER]
+
+
+def parse(content: bytes) -> Signature:
+    cursor = _Cursor(content, content.index(_MAGIC) + len(_MAGIC))
+    if (version := cursor.take(4)) != _VERSION:
+        edition = "the 2014 edition" if version == _VERSION_2014 else f"version {str(version)[1:]}"
+        raise InkError(f"this is {edition} of ISO 19794-7, and only the 2007 edition is read")
+    mask = cursor.number(2)
+    described = {
+        name: _description(cursor) for bit, name in enumerate(_CHANNELS) if mask & 0x8000 >> bit
+    }
+    stored = [name for name, description in described.items() if not description.constant]
+    if "X" not in stored or "Y" not in stored:
+        raise InkError("the ISO 19794-7 record has no X and Y channels")
+    cursor.take(1)
+    extended = cursor.number(1)
+    check_points(count := cursor.number(3))
+    layout = _layout(stored)
+    points = np.frombuffer(cursor.take(count * layout.itemsize), layout)
+    if extended:
+        cursor.take(cursor.number(2))
+    values = {n: points[n].astype(np.float64) - _SIGN_OFFSET * (n in _SIGNED) for n in stored}
+    return _signature(values, described)
+
+
+def _description(cursor: _Cursor) -> _Description:
+    flags = cursor.number(1)
+    fields = {
+        bit: cursor.number(2) for bit in (_SCALE, _MIN, _MAX, _MEAN, _DEVIATION) if flags & bit
+    }
+    scale = None
+    if _SCALE in fields:
+        exponent, fraction = divmod(fields[_SCALE], 2048)
+        scale = math.ldexp(1 + fraction / 2048, exponent - 16)
+    return _Description(scale, fields.get(_MAX), bool(flags & _CONSTANT))
+
+
+def _layout(names: list[str]) -> np.dtype[np.void]:
+    return np.dtype([(name, "u1" if name == "S" else ">u2") for name in names])
+
+
+def _signature(values: dict[str, Floats], described: dict[str, _Description]) -> Signature:
+    channels = {"t": _clock(values, described), "x": values["X"], "y": values["Y"]}
+    if (across := described["X"].scale) and (along := described["Y"].scale):
+        channels |= {"x": values["X"] * 1000 / across, "y": values["Y"] * 1000 / along}
+    if "F" in values:
+        channels |= pressure_channel(values["F"], described["F"].maximum or None)
+    for name, channel in (("TX", "tilt_x"), ("TY", "tilt_y")):
+        if name in values and (scale := described[name].scale):
+            channels[channel] = values[name] / scale
+    if "S" in values:
+        return Signature(down=values["S"] != 0, **channels)
+    released = values.get("F", np.ones_like(values["X"])) == 0
+    return with_lifts(channels, touching(released), released)
+
+
+def _clock(values: dict[str, Floats], described: dict[str, _Description]) -> Floats:
+    if "T" in values and (scale := described["T"].scale):
+        # A clock in milliseconds runs over after 65.5 seconds and starts again.
+        return np.unwrap(values["T"], period=2**16, discont=2**16 - 4096) / scale
+    if "DT" in described and (scale := described["DT"].scale):
+        steps = values.get("DT", np.ones_like(values["X"]))
+        return (np.cumsum(steps) - steps[:1]) / scale
+    raise InkError("the ISO 19794-7 record has no time channel with a scale")
+
+
+def encode(signature: Signature) -> bytes:
+    physical = {"X": signature.x / 1000, "Y": signature.y / 1000}
+    physical["T"] = signature.t - signature.t.min()
+    if signature.tilt_x is not None and signature.tilt_y is not None:
+        physical |= {"TX": signature.tilt_x, "TY": signature.tilt_y}
+    columns = {name: _scaled(name, values) for name, values in physical.items()}
+    columns["S"] = b"\0", signature.down.astype(np.float64)
+    if signature.pressure is not None:
+        # A pen cannot be calibrated to newtons, so pressure has a range and no scale.
+        description = struct.pack(">BHH", _MIN | _MAX, 0, _FULL_PRESSURE)
+        columns["F"] = description, signature.pressure * _FULL_PRESSURE
+    names = [name for name in _CHANNELS if name in columns]
+    points = np.empty(len(signature), _layout(names))
+    for name in names:
+        points[name] = np.rint(columns[name][1]) + _SIGN_OFFSET * (name in _SIGNED)
+    mask = sum(0x8000 >> _CHANNELS.index(name) for name in names)
+    header = _MAGIC + _VERSION + mask.to_bytes(2) + b"".join(columns[name][0] for name in names)
+    return header + bytes(2) + len(points).to_bytes(3) + points.tobytes()
+
+
+def _scaled(name: str, values: Floats) -> tuple[bytes, Floats]:
+    """A channel's description and its values, at the finest scale that fits."""
+    for scale in _SCALES:
+        if np.abs(values).max() * scale <= _SIGN_OFFSET - 1:
+            mantissa, exponent = math.frexp(scale)
+            code = (exponent + 15) * 2048 + round((2 * mantissa - 1) * 2048)
+            return struct.pack(">BH", _SCALE, code), values * scale
+    raise InkError(f"{name} is too large for an ISO 19794-7 record")
