@@ -1,0 +1,69 @@
+"""Transactions on a database. Writers take turns, which keeps the audit chain in one line."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from sqlalchemy import Connection, Engine, exc
+
+from templates_store.errors import Damaged, Unavailable
+
+PATIENCE_SECONDS = 10
+
+
+class Database(ABC):
+    def __init__(self, engine: Engine, label: str) -> None:
+        self.label = label
+        self._engine = engine
+        # Threads queue here, fairly, rather than in the database's sleep-and-retry loop.
+        self._turn = threading.Lock()
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[Connection]:
+        """A snapshot to read, or the one lock for writing. Durable once the block has ended."""
+        with self._waiting_our_turn() if write else nullcontext(), self._connection() as connection:
+            self._begin(connection, write=write)
+            yield connection
+            if write:
+                connection.commit()
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @abstractmethod
+    def now(self, connection: Connection) -> float:
+        """The time that every user of this database agrees on."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Clear overwritten keys out of the files, or raise Unavailable."""
+
+    @abstractmethod
+    def faults(self, connection: Connection) -> list[str]:
+        """What the database itself finds wrong with its files."""
+
+    @abstractmethod
+    def _begin(self, connection: Connection, *, write: bool) -> None: ...
+
+    @contextmanager
+    def _waiting_our_turn(self) -> Iterator[None]:
+        if not self._turn.acquire(timeout=PATIENCE_SECONDS):
+            raise Unavailable(f"{self.label}: the database is locked")
+        try:
+            yield
+        finally:
+            self._turn.release()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except exc.TimeoutError:
+            raise Unavailable(f"{self.label}: every connection is in use") from None
+        except exc.DBAPIError as error:
+            self._engine.dispose()  # so that the next try sees a repaired or restarted database
+            passing = isinstance(error, exc.OperationalError) or error.connection_invalidated
+            cause = str(error.orig).partition("\n")[0]
+            raise (Unavailable if passing else Damaged)(f"{self.label}: {cause}") from None

@@ -1,0 +1,39 @@
+"""The master key file: one key a line, newest last. Older keys stay, to open older backups."""
+
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from templates_store.errors import WrongKey
+from templates_store.private_files import make_private, write_private
+
+_MAX_BYTES = 1024 * 1024
+_HEADING = "# kiosk master key. Keep a copy, apart from the backups: they do not open without it.\n"
+_KEY_LINE = re.compile(rb"^kiosk-key-1:([0-9a-f]{64})\s*$", re.MULTILINE)
+
+
+def read_keys(path: Path) -> list[bytes]:
+    with path.open("rb") as file:
+        keys = [bytes.fromhex(key.decode()) for key in _KEY_LINE.findall(file.read(_MAX_BYTES))]
+    if not keys:
+        raise WrongKey(f"{path} is not a key file: it has no line that starts with kiosk-key-1")
+    return keys
+
+
+def read_own_keys(path: Path) -> list[bytes]:
+    if not path.exists():
+        raise WrongKey(f"the store's key is missing: put your saved copy back at {path}")
+    if sys.platform != "win32" and path.stat().st_mode & 0o077:
+        make_private(path)  # a copy that was put back by hand
+    return read_keys(path)
+
+
+def keys_at_hand(own: Path, copy: Path | None) -> list[bytes]:
+    """This machine's keys, if it has any, then those in a copy that the operator brought."""
+    return (read_keys(own) if own.exists() else []) + (read_keys(copy) if copy else [])
+
+
+def write_keys(path: Path, keys: Iterable[bytes]) -> None:
+    lines = "".join(f"kiosk-key-1:{key.hex()}\n" for key in dict.fromkeys(keys))
+    write_private(path, (_HEADING + lines).encode())

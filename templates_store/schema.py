@@ -1,0 +1,47 @@
+"""The tables as they are today. A change here needs a migration."""
+
+from sqlalchemy import BigInteger, Column, Index, Integer, LargeBinary, MetaData, String, Table
+
+metadata = MetaData()
+
+root = Table("root", metadata, Column("sealed", LargeBinary, nullable=False))
+
+owners = Table(
+    "owners",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    Column("handle", String, nullable=False, unique=True),
+    Column("wrapped_key", LargeBinary, nullable=False),
+)
+
+records = Table(
+    "records",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("kind", String, nullable=False),
+    Column("owner", String),
+    Column("rank", BigInteger, nullable=False),
+    Column("written", BigInteger, nullable=False),
+    Column("service_time", BigInteger),
+    Column("sealed", LargeBinary, nullable=False),
+    Index("records_by_owner", "owner", "kind", "rank"),
+    Index("records_by_kind", "kind", "rank"),
+    Index("records_by_age", "service_time"),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column(
+        "number",
+        BigInteger().with_variant(Integer, "sqlite"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    Column("at_ms", BigInteger, nullable=False),
+    Column("action", String, nullable=False),
+    Column("owner", String),
+    Column("sealed", LargeBinary, nullable=False),
+    Column("mac", LargeBinary, nullable=False),
+    Index("audit_by_owner", "owner", "number"),
+)
