@@ -7,16 +7,44 @@ from numpy.typing import ArrayLike, NDArray
 
 from kiosk.ink.errors import InkError, TooLittleInk
 
+# Ten centimetres at 300 dpi. Matching looks at less detail than that.
+MAX_SIDE = 1200
+
+Bitmap = NDArray[np.bool_]
+
 
 class Scan:
-    """A read-only bitmap, rows from the top, true where there is ink."""
+    """A read-only bitmap, rows from the top, true where there is ink.
+
+    It is cropped to the ink and reduced to at most MAX_SIDE pixels a side, so `Scan(scan.ink)` is
+    an exact copy. It has no resolution: nothing depends on how large the signature was.
+    """
 
     kind: ClassVar[Literal["paper"]] = "paper"
 
     def __init__(self, ink: ArrayLike) -> None:
-        self.ink: NDArray[np.bool_] = np.array(ink, dtype=np.bool_)
-        self.ink.flags.writeable = False
-        if self.ink.ndim != 2:
+        page = np.asarray(ink, dtype=np.bool_)
+        if page.ndim != 2:
             raise InkError("a scan must be a two-dimensional bitmap")
-        if not self.ink.any():
+        if not page.any():
             raise TooLittleInk("the page is blank")
+        self.ink: Bitmap = _reduce(page[ink_box(page)]).copy()
+        self.ink.flags.writeable = False
+
+    def __repr__(self) -> str:
+        return f"<Scan: {self.ink.shape[1]} x {self.ink.shape[0]} pixels>"
+
+
+def ink_box(ink: Bitmap) -> tuple[slice, slice]:
+    """The rows and columns that hold all the ink."""
+    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+    return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+
+
+def _reduce(ink: Bitmap) -> Bitmap:
+    """Any ink in a block inks its pixel, so that no thin stroke is lost."""
+    step = -(-max(ink.shape) // MAX_SIDE)
+    if step > 1:
+        for axis in (0, 1):
+            ink = np.logical_or.reduceat(ink, np.arange(0, ink.shape[axis], step), axis=axis)
+    return ink
