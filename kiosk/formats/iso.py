@@ -22,8 +22,10 @@ _VERSION = b" 10\0"
 _VERSION_2014 = b"020\0"
 _MAX_WRAPPER = 256
 # In the order of the mask, from its top bit.
-_CHANNELS = ("X", "Y", "Z", "VX", "VY", "AX", "AY", "T")
-_CHANNELS += ("DT", "F", "S", "TX", "TY", "Az", "El", "R")
+_CHANNELS = (
+    *("X", "Y", "Z", "VX", "VY", "AX", "AY", "T"),
+    *("DT", "F", "S", "TX", "TY", "Az", "El", "R"),
+)
 _SIGNED = {"X", "Y", "VX", "VY", "AX", "AY", "TX", "TY"}
 _SIGN_OFFSET = 32768
 _SCALE, _MIN, _MAX, _MEAN, _DEVIATION, _CONSTANT = 0x80, 0x40, 0x20, 0x10, 0x08, 0x04

@@ -54,23 +54,23 @@ def has_header(text: str) -> bool:
 
 
 def parse(text: str) -> Signature:
-    lines = tables.all_lines(text)
+    lines = tables.all_lines(text.replace("\N{MINUS SIGN}", "-"))
     header = _find_header(lines)
     if header is None:
         raise InkError("there is no header t,x,y,down")
     columns = _columns(header.titles)
     tables.check_points(sum(bool(line.strip(_SEPARATORS + '"')) for line in lines[header.line :]))
-    rows = list(_rows(lines, header, [column.position for column in columns.values()]))
+    rows = dict(_rows(lines, header, [column.position for column in columns.values()]))
     if not rows:
         raise InkError("there are no points under the header")
-    numbers, *cells = zip(*rows, strict=True)
+    cells = zip(*rows.values(), strict=True)
     # A spreadsheet keeps the title of a channel that the device never filled.
     filled = {
         name: column
         for name, column in zip(columns, cells, strict=True)
         if name in _REQUIRED or any(map(str.strip, column))
     }
-    values = _numbers(filled, numbers)
+    values = _numbers(filled, tuple(rows))
     with np.errstate(over="ignore"):
         return Signature(**{n: values[n] * _UNITS[n][columns[n].unit] for n in values})
 
@@ -85,14 +85,32 @@ def encode(signature: Signature) -> bytes:
 
 def _find_header(lines: list[str]) -> _Header | None:
     for number, line in enumerate(lines, 1):
-        if "x" not in line.lower() or len(line) > tables.MAX_LINE_LENGTH:
+        if not re.search("[xyXY]", line) or len(line) > tables.MAX_LINE_LENGTH:
             continue
         for separator in _SEPARATORS:
-            titles = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            titles = _cells(line, separator)
             names = {_name_and_unit(title)[0] for title in titles}
-            if {"x", "y"} <= names and (separator != " " or "down" in names):
-                return _Header(number, separator, titles)
+            # A title may well say "x y" between spaces, and then it is no header.
+            if len(names.intersection(_REQUIRED)) >= 3 or (
+                separator != " " and {"x", "y"} <= names
+            ):
+                return _with_units_row(_Header(number, separator, titles), lines)
     return None
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def _with_units_row(header: _Header, lines: list[str]) -> _Header:
+    """Loggers put the units on a row of their own, under the names."""
+    below = "".join(lines[header.line : header.line + 1])[: tables.MAX_LINE_LENGTH]
+    units = [cell.strip(" ()[]-") for cell in _cells(below, header.separator)]
+    if len(units) != len(header.titles) or re.search(r"\d", below):
+        return header
+    pairs = zip(header.titles, units, strict=True)
+    titles = [f"{title} ({unit})" if unit else title for title, unit in pairs]
+    return _Header(header.line + 1, header.separator, titles)
 
 
 def _name_and_unit(title: str) -> tuple[str, str]:
@@ -132,8 +150,8 @@ def _columns(titles: list[str]) -> dict[str, _Column]:
     return columns
 
 
-def _rows(lines: list[str], header: _Header, wanted: list[int]) -> Iterator[tuple[int, ...]]:
-    """Each row that is not empty, as its line number and then the wanted cells."""
+def _rows(lines: list[str], header: _Header, wanted: list[int]) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not empty, as its line number and the wanted cells."""
     reader = csv.reader(lines[header.line :], delimiter=header.separator, skipinitialspace=True)
     width, needed = len(header.titles), max(wanted) + 1
     try:
@@ -143,7 +161,7 @@ def _rows(lines: list[str], header: _Header, wanted: list[int]) -> Iterator[tupl
                 continue
             if len(cells) < needed or "".join(cells[width:]).strip():
                 raise tables.wrong_width(line, len(cells), width)
-            yield line, *(cells[position] for position in wanted)
+            yield line, [cells[position] for position in wanted]
     except csv.Error:
         raise InkError("a quotation mark is never closed") from None
 

@@ -74,11 +74,11 @@ def _parse(content: bytes, name: str) -> Ink:
 
 
 def _parse_binary(content: bytes) -> Ink | None:
-    from kiosk.formats import images  # slow to import, and most files are text
+    if iso.is_record(content):
+        return iso.parse(content)
+    from kiosk.formats import images  # slow to import, and most files are pen data
 
-    if images.is_image(content):
-        return images.parse(content)
-    return iso.parse(content) if iso.is_record(content) else None
+    return images.parse(content) if images.is_image(content) else None
 
 
 def _parse_text(text: str, name: str) -> Ink | None:

@@ -13,6 +13,8 @@ from kiosk.ink.signature import MAX_POINTS, Floats, Signature
 MAX_NESTING = 16
 _MAX_VALUES = 8 * MAX_POINTS
 _LARGEST_VALUE = 1e15
+_SHORTEST_STEP_MS = 0.2
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
 def is_json(text: str) -> bool:
@@ -32,9 +34,7 @@ def parse(text: str) -> Signature:
     if not points:
         raise TooLittleInk("there is no ink: the pad was empty")
     check_points(len(points))
-    time = _channel(points, "time")
-    channels = {"t": (time - time[0]) / 1000, "x": _channel(points, "x")}
-    channels["y"] = _channel(points, "y")
+    channels = {"t": _seconds(points), "x": _channel(points, "x"), "y": _channel(points, "y")}
     if all("pressure" in point for point in points):
         pressure = _channel(points, "pressure")
         if pressure.min() < 0 or pressure.max() > 1:
@@ -59,9 +59,6 @@ def _load(text: str) -> object:
         raise too_deep from None
 
 
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
-
-
 def _points(stroke: object, number: int) -> list[dict[str, object]]:
     if isinstance(stroke, dict):
         if stroke.get("compositeOperation", "source-over") != "source-over":
@@ -70,6 +67,14 @@ def _points(stroke: object, number: int) -> list[dict[str, object]]:
     if not isinstance(stroke, list) or not all(isinstance(point, dict) for point in stroke):
         raise InkError(f"not signature_pad data: stroke {number} has no list of points")
     return stroke
+
+
+def _seconds(points: list[dict[str, object]]) -> Floats:
+    time = _channel(points, "time")
+    steps = np.diff(time)
+    if (steps > 0).any() and (step := np.median(steps[steps > 0])) < _SHORTEST_STEP_MS:
+        raise InkError(f"time must be in milliseconds, but points are {step:.2g} apart: seconds?")
+    return (time - float(time[0])) / 1000
 
 
 def _channel(points: list[dict[str, object]], name: str) -> Floats:

@@ -1,0 +1,55 @@
+"""The samples are toData() of the npm package, drawn in Chromium with an emulated mouse and pen."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import kiosk
+from tests.formats.reading import read_text, refusal
+
+SAMPLES = sorted((Path(__file__).parent / "samples").glob("signature_pad-*.json"))
+PEN = SAMPLES[-1].read_text()
+
+
+def changed(**fields):
+    strokes = json.loads(PEN)
+    for stroke in strokes:
+        for point in stroke["points"]:
+            point.update({name: change(point[name]) for name, change in fields.items()})
+    return json.dumps(strokes)
+
+
+@pytest.mark.parametrize("file", SAMPLES, ids=lambda file: file.stem)
+def test_every_version_gives_two_strokes_and_a_dot(file):
+    signature = kiosk.read(file)
+    starts = [(signature.x[s.start], signature.y[s.start]) for s in signature.strokes]
+    assert starts == [(20, 60), (90, 90), (140, 30)]
+    assert 0.4 < signature.duration < 0.7
+    if "pen" in file.stem:
+        assert signature.pressure[:2].tolist() == [0.25, 0.3125]
+    else:
+        assert signature.pressure is None
+
+
+def test_a_mouse_s_constant_pressure_is_absent():
+    assert read_text(changed(pressure=lambda _: 0.5)).pressure is None
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[]", "no ink"),
+        (PEN[:-20], "cut short"),
+        (PEN.replace("source-over", "destination-out"), "stroke 1 may be an eraser's"),
+        (changed(time=lambda ms: ms / 1000), "seconds?"),
+        (changed(time=lambda ms: ms * 1000), "time"),
+        (changed(pressure=lambda share: share * 1024), "pressure must lie between 0 and 1"),
+        (changed(x=lambda _: None), "point 1 has no usable number for x"),
+        (changed(y=lambda _: float("nan")), "point 1 has no usable number for y"),
+        ('{"name": "kiosk"}', "not signature_pad data"),
+        ("[[1, 2], [3, 4]]", "stroke 1 has no list of points"),
+    ],
+)
+def test_other_json_is_refused_by_name(text, cause):
+    assert cause in refusal(text)
