@@ -166,12 +166,13 @@ def _vary(plan: _Plan, random: Generator, amount: float) -> _Plan:
         overall = random.normal(0, slow) + _drift(random, count, slow)
         return amount * (random.normal(0, each, count) + overall)
 
-    steps = plan.steps * np.exp(noise(0.05, 0.045) + 1j * noise(0.03, 0.02))
+    aim = np.minimum(1, 8 / np.abs(plan.steps))  # the eye guides long moves
+    steps = plan.steps * np.exp(noise(0.05, 0.045) + 1j * noise(0.03, 0.02) * aim)
     misses = (noise(0.18, 0) + 1j * noise(0.22, 0)) * np.where(plan.touching, 1, 2.5)
     return replace(
         plan,
         steps=steps + np.diff(misses, prepend=0) + steps.imag * random.normal(0, 0.04 * amount),
-        bends=np.clip(plan.bends + noise(0.14, 0), -4.4, 4.4),
+        bends=np.clip(plan.bends + noise(0.14, 0) * aim, -4.4, 4.4),
         seconds=plan.seconds * np.exp(noise(0.08, 0.05) + noise(0.15, 0) * ~plan.touching),
         force=plan.force * np.exp(noise(0.07, 0.06)),
         tilt=plan.tilt + random.normal(0, 2 * amount, 2),
