@@ -1,0 +1,80 @@
+"""Drawing with smooth edges: everything is drawn larger, then reduced."""
+
+from collections.abc import Mapping
+from io import BytesIO
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageDraw, ImageFont
+from PIL.PngImagePlugin import PngInfo
+
+OVERSAMPLING = 3
+
+Colour = tuple[int, int, int]
+Points = NDArray[np.complex128]
+"""x + iy, with y downwards."""
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    width: float
+    height: float
+
+    def fit(self, points: Points, extent: Points, zoom: float) -> Points:
+        """Enlarge the points by `zoom`, with the middle of `extent` in the middle of the box."""
+        x, y = extent.real, extent.imag
+        middle = complex(x.min() + x.max(), y.min() + y.max()) / 2
+        centre = complex(self.left + self.width / 2, self.top + self.height / 2)
+        return (points - middle) * zoom + centre
+
+    def zoom(self, extent: Points) -> float:
+        """The enlargement at which the points just fit."""
+        fill = max(np.ptp(extent.real) / self.width, np.ptp(extent.imag) / self.height)
+        return float(1 / (fill or 1))
+
+
+class Canvas:
+    """Positions and sizes are in units of `unit` pixels."""
+
+    def __init__(self, width: float, height: float, unit: float = 1) -> None:
+        size = (OVERSAMPLING * max(round(side * unit), 1) for side in (width, height))
+        self._image = Image.new("RGB", (next(size), next(size)), "white")
+        self._draw = ImageDraw.Draw(self._image)
+        self._scale = unit * OVERSAMPLING
+
+    def line(self, points: ArrayLike, colour: Colour, width: float = 1) -> None:
+        scaled = np.asarray(points, dtype=np.complex128) * self._scale
+        self._draw.line(scaled.view(float).tolist(), colour, max(round(width * self._scale), 1))
+
+    def stroke(self, points: Points, colours: ArrayLike, widths: ArrayLike) -> None:
+        """A line with round joints, whose colour and width change from point to point."""
+        xy = (points * self._scale).view(float).reshape(-1, 2).tolist()
+        inks = np.broadcast_to(colours, (len(xy), 3)).astype(int).tolist()
+        sizes = np.broadcast_to(np.multiply(widths, self._scale), len(xy)).round().clip(1).tolist()
+        for start, end, ink, size in zip([xy[0], *xy], xy, inks, sizes, strict=False):
+            self._draw.line([*start, *end], tuple(ink), int(size))
+            if size > 2:
+                self._draw.circle(end, (size - 1) / 2, tuple(ink))
+
+    def bitmap(self, image: Image.Image, box: Box) -> None:
+        """As large as fits, in the middle of the box."""
+        zoom = min(box.width / image.width, box.height / image.height) * self._scale
+        width, height = (max(round(side * zoom), 1) for side in image.size)
+        left = (box.left + box.width / 2) * self._scale - width / 2
+        top = (box.top + box.height / 2) * self._scale - height / 2
+        fitted = image.resize((width, height), Image.Resampling.BILINEAR)
+        self._image.paste(fitted, (round(left), round(top)))
+
+    def text(self, at: complex, words: str, colour: Colour, size: float, anchor: str) -> None:
+        font = ImageFont.load_default(max(size * self._scale, 1))
+        self._draw.text((at.real * self._scale, at.imag * self._scale), words, colour, font, anchor)
+
+    def png(self, metadata: Mapping[str, str]) -> bytes:
+        info = PngInfo()
+        for key, value in metadata.items():
+            info.add_text(key, value)
+        picture = self._image.reduce(OVERSAMPLING)
+        picture.save(content := BytesIO(), "PNG", pnginfo=info, compress_level=2)
+        return content.getvalue()

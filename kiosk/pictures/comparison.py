@@ -1,0 +1,93 @@
+"""The nearest reference beside the query, whose ink is coloured where it departs."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kiosk.ink.errors import InkError
+from kiosk.ink.kinds import Ink
+from kiosk.ink.scan import Scan
+from kiosk.ink.signature import Floats, Signature
+from kiosk.matching.template import Template
+from kiosk.pictures.canvas import Box, Canvas
+from kiosk.pictures.files import METADATA
+from kiosk.pictures.ink import INK, draw_strokes, scan_image
+
+# Blue through amber to red stays apart for colour-blind eyes.
+SCALE = np.array([(30, 90, 170), (30, 90, 170), (240, 165, 20), (205, 25, 35)])
+GREY = (135, 141, 152)
+RULE = (224, 227, 232)
+
+WIDTH = 1200
+LEFT, RIGHT = Box(30, 65, 540, 290), Box(630, 65, 540, 290)
+INK_HEIGHT, CHART_HEIGHT = 385, 170
+
+
+def comparison_png(template: Template, query: Ink, width: int = WIDTH) -> bytes:
+    """Pen data also gets its speed and its pressure over time."""
+    if query.kind != template.kind:
+        raise InkError(f"the references are {template.kind} ink, but this is {query.kind} ink")
+    unit = width / WIDTH
+    if isinstance(query, Signature):
+        canvas = _pen(template, query, unit)
+    else:
+        canvas = _paper(template, query, unit)
+    canvas.text(30 + 38j, "Nearest reference", INK, 22, "ls")
+    canvas.text(630 + 38j, "This signature", INK, 22, "ls")
+    canvas.line([600 + 20j, 600 + 365j], RULE)
+    canvas.text(945 + 31j, "as usual", INK, 17, "rm")
+    canvas.stroke(np.linspace(960, 1090) + 31j, _colours(np.linspace(0, 1)), 8)
+    canvas.text(1105 + 31j, "departs", INK, 17, "lm")
+    return canvas.png(METADATA)
+
+
+def _colours(departure: Floats) -> NDArray[np.float64]:
+    stops = np.linspace(0, 1, len(SCALE))
+    return np.column_stack([np.interp(departure, stops, channel) for channel in SCALE.T])
+
+
+def _pen(template: Template, signature: Signature, unit: float) -> Canvas:
+    from kiosk.matching.pen.explain import departures
+
+    found = departures(template, signature)
+    reference, query, colours = found.reference, found.query, _colours(found.departure)
+    charts = {"Speed": (reference.speed, query.speed)}
+    if reference.pressure is not None and query.pressure is not None:
+        charts["Pressure"] = (reference.pressure, query.pressure)
+    canvas = Canvas(WIDTH, INK_HEIGHT + CHART_HEIGHT * len(charts) + 30, unit)
+
+    for curve, box, colour in ((reference, LEFT, INK), (query, RIGHT, colours)):
+        points = curve.x + 1j * curve.y
+        placed = box.fit(points, points[curve.down], box.zoom(points[curve.down]))
+        draw_strokes(canvas, placed, curve.down, curve.pressure, colour, nib=3.2)
+
+    seconds = max(reference.t[-1], query.t[-1])
+    for row, (title, (usual, given)) in enumerate(charts.items()):
+        box = Box(30, INK_HEIGHT + CHART_HEIGHT * row + 35, WIDTH - 60, CHART_HEIGHT - 45)
+        corner = complex(box.left, box.top + box.height)
+        canvas.text(complex(box.left, box.top - 12), title, INK, 20, "ls")
+        for second in range(0, int(seconds) + 1, int(seconds / 12) + 1):
+            foot = corner + box.width * second / seconds
+            canvas.line([foot, foot - 1j * box.height], RULE)
+            if row == len(charts) - 1:
+                canvas.text(foot + 24j, f"{second} s", INK, 16, "ms")
+        canvas.line([corner, corner + box.width], RULE)
+        across, up = box.width / seconds, -1j * box.height / (max(*usual, *given) or 1)
+        canvas.line(corner + across * reference.t + up * usual, GREY, 1.5)
+        canvas.stroke(corner + across * query.t + up * given, colours, 2.2)
+    legend = complex(WIDTH - 30, INK_HEIGHT + 23)
+    canvas.text(legend, "grey: the reference; coloured: this signature", INK, 17, "rs")
+    return canvas
+
+
+def _paper(template: Template, scan: Scan, unit: float) -> Canvas:
+    from scipy.spatial import KDTree
+
+    from kiosk.matching.scans.explain import departures
+
+    found = departures([ink for ink in template.references if isinstance(ink, Scan)], scan)
+    distances, nearest = KDTree(found.points).query(np.argwhere(scan.ink)[:, ::-1], k=3)
+    departure = np.average(found.departure[nearest], axis=1, weights=1 / (1 + distances))
+    canvas = Canvas(WIDTH, INK_HEIGHT, unit)
+    canvas.bitmap(scan_image(found.reference, INK), LEFT)
+    canvas.bitmap(scan_image(scan, _colours(departure)), RIGHT)
+    return canvas

@@ -1,0 +1,50 @@
+"""Plain ink, for thumbnails and receipts."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
+
+from kiosk.ink.kinds import Ink
+from kiosk.ink.scan import Scan
+from kiosk.ink.signature import Floats, Signature
+from kiosk.pictures.canvas import Box, Canvas, Points
+
+INK = (24, 36, 72)
+MARGIN = 0.06
+
+
+def ink_png(ink: Ink, width: int, height: int) -> bytes:
+    """Dark on white, as large as fits."""
+    canvas, margin = Canvas(width, height), MARGIN * min(width, height)
+    box = Box(margin, margin, width - 2 * margin, height - 2 * margin)
+    if isinstance(ink, Signature):
+        points = ink.x + 1j * ink.y
+        placed = box.fit(points, points[ink.down], box.zoom(points[ink.down]))
+        nib = max(np.hypot(width, height) / 280, 1.2)
+        draw_strokes(canvas, placed, ink.down, ink.pressure, INK, nib)
+    else:
+        canvas.bitmap(scan_image(ink, INK), box)
+    return canvas.png({})
+
+
+def draw_strokes(
+    canvas: Canvas,
+    points: Points,
+    down: NDArray[np.bool_],
+    pressure: Floats | None,
+    colours: ArrayLike,
+    nib: float,
+) -> None:
+    """In one colour, or one for each point. The line's width follows the pressure."""
+    widths = nib * (np.ones(len(points)) if pressure is None else 0.6 + 0.8 * pressure)
+    each = np.broadcast_to(colours, (len(points), 3))
+    for run in np.split(np.arange(len(down)), np.flatnonzero(np.diff(down)) + 1):
+        if down[run[0]]:
+            canvas.stroke(points[run], each[run], widths[run])
+
+
+def scan_image(scan: Scan, colours: ArrayLike) -> Image.Image:
+    """In one colour, or one for each pixel of ink in reading order."""
+    pixels = np.full((*scan.ink.shape, 3), 255, dtype=np.uint8)
+    pixels[scan.ink] = colours
+    return Image.fromarray(pixels)
