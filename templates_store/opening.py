@@ -23,7 +23,7 @@ def open_store(place: Place, *, create: bool = True, clock: Clock | None = None)
     database = place.database()
     if isinstance(database, SqliteDatabase) and not place.key_file.exists():
         if not create and not database.path.exists():
-            raise StoreError(f"there is no store at {database.label}")
+            raise StoreError(f"nobody is enrolled yet: there is no store at {database.label}")
         _set_up(place, database)
     found = format_of(database)
     if found is None:

@@ -9,12 +9,31 @@ from typing import Annotated
 
 import typer
 
-from kiosk.cli import calibrate, compare, devices, evaluate, files, identify, serve, window
+from kiosk.cli import (
+    admins,
+    audit,
+    calibrate,
+    compare,
+    devices,
+    enrol,
+    evaluate,
+    files,
+    identify,
+    people,
+    serve,
+    store,
+    tokens,
+    verify,
+    window,
+)
 from kiosk.cli.context import CONFIG_OPTION
 from kiosk.cli.output import Status, complain
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in (window, compare, identify, files, devices, evaluate, calibrate, serve):
+for module in (
+    *(window, compare, enrol, verify, identify, files, devices, evaluate, calibrate),
+    *(audit, serve, people, admins, tokens, store),
+):
     app.add_typer(module.commands)
 
 

@@ -1,5 +1,6 @@
 """Where a command finds its settings and its store."""
 
+import getpass
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,7 +8,9 @@ from typing import TYPE_CHECKING
 import typer
 
 if TYPE_CHECKING:
+    from kiosk.counter.counter import Counter
     from kiosk.settings import Settings
+    from templates_store.place import Place
 
 APP_NAME = "signature-kiosk"
 CONFIG_OPTION = "kiosk.config"
@@ -37,3 +40,28 @@ def settings(context: typer.Context) -> "Settings":
     if (_CLONE / "pyproject.toml").exists() and (_CLONE / "config.toml").exists():
         return load_settings(_CLONE / "config.toml")
     return Settings()
+
+
+def place() -> "Place":
+    from templates_store.place import Place
+
+    return Place(config_folder(), data_folder())
+
+
+def open_counter(context: typer.Context, *, create: bool = True) -> "Counter":
+    """Closed when the command ends. The first use on a machine makes the key and the store."""
+    from kiosk.counter.counter import Counter
+    from templates_store.opening import open_store
+
+    chosen = settings(context)
+    counter = Counter(open_store(place(), create=create), chosen)
+    context.call_on_close(counter.close)
+    return counter
+
+
+def operator() -> str:
+    """Who the audit trail names for a command."""
+    try:
+        return f"{getpass.getuser()} (command line)"
+    except (KeyError, OSError):  # a container's user may have no name
+        return "command line"

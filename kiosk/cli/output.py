@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from kiosk.counter.records import Try
     from kiosk.matching.verdict import Verdict
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
@@ -27,18 +28,27 @@ def show(text: str, record: Mapping[str, object], *, as_json: bool) -> None:
     print(json.dumps(record, default=str, allow_nan=False) if as_json else printable(text))
 
 
+def say(text: str) -> None:
+    print(printable(text))
+
+
+def warn(text: str) -> None:
+    print(f"kiosk: {printable(text)}", file=sys.stderr)
+
+
 def printable(text: str) -> str:
     """Escape control characters, so that a name or a path cannot drive the terminal."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def complain(error: Exception) -> None:
     """Print one line that names the cause."""
     if isinstance(error, OSError) and error.filename:
-        cause = f"{error.filename}: {error.strerror}"
+        warn(f"{error.filename}: {error.strerror}")
     else:
-        cause = str(error) or type(error).__name__
-    print(f"kiosk: {printable(cause)}", file=sys.stderr)
+        warn(str(error) or type(error).__name__)
 
 
 def verdict_fields(verdict: "Verdict") -> dict[str, object]:
@@ -51,8 +61,8 @@ def verdict_fields(verdict: "Verdict") -> dict[str, object]:
     }
 
 
-def verdict_words(verdict: "Verdict") -> str:
-    scores = f"score {verdict.score:.2f}, threshold {verdict.threshold:.2f}"
-    if verdict.accepted:
-        return f"accepted ({scores})"
-    return f"not accepted ({scores})" + "".join(f"; {reason}" for reason in verdict.reasons)
+def verdict_words(verdict: "Verdict | Try") -> str:
+    words = "accepted" if verdict.accepted else "not accepted"
+    if verdict.score is not None:
+        words += f" (score {verdict.score:.2f}, threshold {verdict.threshold:.2f})"
+    return words if verdict.accepted else "; ".join([words, *verdict.reasons])

@@ -1,0 +1,27 @@
+"""Printing the audit trail."""
+
+from typing import Annotated
+
+import typer
+
+from kiosk.cli.context import open_counter
+from kiosk.cli.output import JsonFlag, show
+
+commands = typer.Typer()
+
+
+@commands.command()
+def audit(
+    context: typer.Context,
+    person: Annotated[str | None, typer.Option(help="Only the entries for this ID.")] = None,
+    last: Annotated[int | None, typer.Option(min=1, help="Only the newest so many.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print the audit trail, oldest first."""
+    for entry in open_counter(context).audit.entries(person_id=person, last=last):
+        show("" if as_json else _line(**entry), entry, as_json=as_json)
+
+
+def _line(number: object, at: object, action: object, **details: object) -> str:
+    told = "  ".join(f"{name}={value}" for name, value in details.items() if value)
+    return f"{number}  {at}  {action}  {told}"

@@ -1,0 +1,102 @@
+"""Enrolling people from files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kiosk.cli.context import open_counter, operator
+from kiosk.cli.output import JsonFlag, Status, complain, show, warn
+from kiosk.cli.prompts import YesFlag, confirm
+from kiosk.cli.store import remind_to_save_key
+
+if TYPE_CHECKING:
+    from kiosk.counter.counter import Counter
+
+commands = typer.Typer()
+
+
+@commands.command()
+def enrol(
+    context: typer.Context,
+    person_id: Annotated[str | None, typer.Argument(metavar="[ID]", show_default=False)] = None,
+    files: Annotated[list[Path] | None, typer.Argument(help="Signatures, or a folder.")] = None,
+    folder: Annotated[
+        Path | None, typer.Option("--from", help="Enrol each ID/ or ID/genuine/ in this folder.")
+    ] = None,
+    name: Annotated[str, typer.Option(help="Shown to the person once they are accepted.")] = "",
+    replace: Annotated[bool, typer.Option("--replace", help="Replace their references.")] = False,
+    yes: YesFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Enrol a person from files, vouching for their consent."""
+    from kiosk.counter.errors import CounterError
+    from kiosk.ink.errors import InkError
+
+    if folder and not (person_id or name):
+        people = _people_in(folder)
+    elif person_id is not None and files and not folder:
+        people = {person_id: files}
+    else:
+        raise ValueError("give an ID and its signature files, or --from DIR alone")
+    if replace:
+        confirm("Replace the references that are stored?", yes=yes)
+    counter, status = open_counter(context), Status.OK
+    for each_id, paths in people.items():
+        try:
+            _enrol_one(counter, each_id, paths, name, replace=replace, as_json=as_json)
+        except (InkError, CounterError) as error:
+            if not folder:
+                raise
+            complain(CounterError(f"{each_id}: {error}"))
+            status = Status.ERROR
+    if status == Status.OK:
+        remind_to_save_key(counter)
+    raise typer.Exit(status)
+
+
+def _people_in(folder: Path) -> dict[str, list[Path]]:
+    people = {
+        person.name: [next((d for d in person.iterdir() if d.name.lower() == "genuine"), person)]
+        for person in sorted(folder.iterdir())
+        if person.is_dir() and not person.name.startswith((".", "__MACOSX"))
+    }
+    if not people:
+        raise ValueError(f"{folder}: expected a folder for each person, named by their ID")
+    if stray := next((name for name in people if name.lower() in ("genuine", "forged")), None):
+        raise ValueError(f"{folder}: {stray}/ is not a person: give the folder above this one")
+    return people
+
+
+def _enrol_one(
+    counter: "Counter",
+    person_id: str,
+    paths: list[Path],
+    name: str,
+    *,
+    replace: bool,
+    as_json: bool,
+) -> None:
+    from kiosk.counter.enrolments import check_count
+    from kiosk.formats.reading import read
+
+    files = list(_files(paths))
+    check_count(len(files), kinds=2)
+    inks = {str(file): read(file) for file in files}
+    enrolled = counter.enrolments.from_files(
+        person_id, inks, by=operator(), name=name, replace=replace
+    )
+    person, other = enrolled.person, enrolled.also_belongs_to
+    kinds = " and ".join(sorted({ink.kind for ink in inks.values()}))
+    record = {"id": person.id, "references": len(inks), "also_belongs_to": other}
+    show(f"{person.id}: enrolled with {len(inks)} {kinds} references", record, as_json=as_json)
+    if other:
+        warn(f"the signature of {person.id} is also accepted for ID {other}")
+
+
+def _files(paths: list[Path]) -> Iterable[Path]:
+    from kiosk.formats.reading import files_in
+
+    for path in paths:
+        yield from files_in(path) if path.is_dir() else [path]

@@ -1,0 +1,116 @@
+"""Looking after enrolled people."""
+
+from math import ceil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
+
+import typer
+
+from kiosk.cli.context import open_counter, operator
+from kiosk.cli.output import JsonFlag, say, show, verdict_words
+from kiosk.cli.prompts import YesFlag, confirm
+
+if TYPE_CHECKING:
+    from kiosk.counter.people import Standing
+
+commands = typer.Typer(name="people", help="List, show, unlock, export and erase people.")
+PersonId = Annotated[str, typer.Argument(metavar="ID")]
+
+
+@commands.command("list")
+def list_people(
+    context: typer.Context,
+    search: Annotated[str, typer.Argument(help="An ID, or the start of a name.")] = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """List people, newest first."""
+    for standing in open_counter(context).people.search(search):
+        show(_headline(standing), _summary(standing), as_json=as_json)
+
+
+@commands.command("show")
+def show_person(context: typer.Context, person_id: PersonId, as_json: JsonFlag = False) -> None:
+    """Show a person's consent, references and latest tries."""
+    from kiosk.counter.dates import iso_time
+    from kiosk.counter.export import readable
+
+    people = open_counter(context, create=False).people
+    standing, tries = people.get(person_id), people.tries(person_id)
+    person = standing.person
+    record = {**_summary(standing), **readable(person), "tries": list(map(readable, tries))}
+    show(_headline(standing), record, as_json=as_json)
+    if as_json:
+        return
+    say(f"  consent: confirmed by {person.consent.by}, {iso_time(person.consent.at)}")
+    say(f"  handle in the audit trail: {person.handle}")
+    for reference in person.references:
+        how = "learnt" if reference.learnt else "enrolled"
+        device = reference.origin.device or reference.origin.source
+        say(f"  reference: {iso_time(reference.at)}  {reference.kind}, {how}, {device}")
+    for past in tries:
+        where = f"{past.counter}, {past.origin.source}"
+        say(f"  try: {iso_time(past.at)}  {where}: {verdict_words(past)}")
+
+
+@commands.command()
+def unlock(context: typer.Context, person_id: PersonId, as_json: JsonFlag = False) -> None:
+    """Lift a lock, and forget the failures."""
+    open_counter(context, create=False).people.unlock(person_id, by=operator())
+    show(f"{person_id}: unlocked", {"id": person_id, "unlocked": True}, as_json=as_json)
+
+
+@commands.command()
+def unlearn(
+    context: typer.Context, person_id: PersonId, yes: YesFlag = False, as_json: JsonFlag = False
+) -> None:
+    """Drop the learnt references, and keep the enrolled ones."""
+    people = open_counter(context, create=False).people
+    confirm(f"Drop what was learnt for {people.get(person_id).person.id}?", yes=yes)
+    count = people.unlearn(person_id, by=operator())
+    record = {"id": person_id, "dropped": count}
+    show(f"{person_id}: dropped {count} learnt references", record, as_json=as_json)
+
+
+@commands.command()
+def export(
+    context: typer.Context,
+    person_id: PersonId,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The ZIP file. Default: ID.zip")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write all that is held on a person to a ZIP file, unencrypted."""
+    target = output or Path(f"{quote(person_id, safe='')}.zip")
+    open_counter(context, create=False).people.export(person_id, target, by=operator())
+    record = {"id": person_id, "file": str(target)}
+    show(f"{person_id}: exported to {target}", record, as_json=as_json)
+
+
+@commands.command()
+def erase(
+    context: typer.Context, person_id: PersonId, yes: YesFlag = False, as_json: JsonFlag = False
+) -> None:
+    """Destroy a person's key, references and tries, for good."""
+    people = open_counter(context, create=False).people
+    confirm(f"Erase ID {person_id} for good?", yes=yes)
+    people.erase(person_id, by=operator())
+    show(f"{person_id}: erased", {"id": person_id, "erased": True}, as_json=as_json)
+
+
+def _headline(standing: "Standing") -> str:
+    status = standing.status.replace("_", " ")
+    if standing.status == "locked":
+        status += f" for {ceil(standing.locked_seconds / 60)} min"
+    return f"{standing.person.id}  {status}  {standing.person.name}".rstrip()
+
+
+def _summary(standing: "Standing") -> dict[str, object]:
+    return {
+        "id": standing.person.id,
+        "name": standing.person.name,
+        "status": standing.status,
+        "failures": standing.failures,
+        "locked_seconds": ceil(standing.locked_seconds),
+    }

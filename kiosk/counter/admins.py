@@ -1,0 +1,135 @@
+"""Named admins and their PINs. There is no default admin."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerifyMismatchError
+
+from kiosk.counter.desk import Desk
+from kiosk.counter.errors import Conflict, CounterError, NotFound
+from kiosk.counter.lockout import Lockout
+from kiosk.counter.shelves import RecordKind, Shelf
+from kiosk.counter.texts import MAX_ID, checked, checked_pin, folded
+from templates_store.transaction import Transaction
+
+_WRONG_PINS_BEFORE_LOCK = 5
+_FIRST_LOCK_SECONDS = 60
+
+
+class WrongPin(CounterError):
+    """Or an unknown name: the two look alike."""
+
+
+class AdminLocked(CounterError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"too many wrong PINs: wait {seconds:.0f} seconds")
+        self.seconds = seconds
+
+
+@dataclass(frozen=True)
+class Admin:
+    name: str
+    handle: str
+    pin_hash: str
+    since: float
+
+
+_ADMINS = Shelf(RecordKind.ADMIN, Admin)
+_HASHER = PasswordHasher()
+
+
+class Admins:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._lockout = Lockout(RecordKind.ADMIN_LOCK, _WRONG_PINS_BEFORE_LOCK, _FIRST_LOCK_SECONDS)
+
+    def names(self) -> list[str]:
+        with self._desk.store.read() as transaction:
+            return sorted(admin.name for admin in _ADMINS.scan(transaction))
+
+    def may_add_first(self) -> bool:
+        with self._desk.store.read() as transaction:
+            return _is_empty(transaction)
+
+    def add_first(self, name: str, pin: str) -> str:
+        """From the screen, where anybody may be standing: only while the store is empty."""
+        name, pin_hash = _checked_name(name), _HASHER.hash(checked_pin(pin))
+        with self._desk.store.write() as transaction:
+            if not _is_empty(transaction):
+                raise Conflict("the store is in use: add admins with `kiosk admins add`")
+            self._put(transaction, name, pin_hash, "admin-add", by=name)
+        return name
+
+    def add(self, name: str, pin: str, *, by: str) -> None:
+        name, pin_hash = _checked_name(name), _HASHER.hash(checked_pin(pin))
+        with self._desk.store.write() as transaction:
+            if _ADMINS.get(transaction, folded(name)):
+                raise Conflict(f"admin {name} exists: `kiosk admins reset` sets a new PIN")
+            self._put(transaction, name, pin_hash, "admin-add", by)
+
+    def reset(self, name: str, pin: str, *, by: str) -> None:
+        pin_hash = _HASHER.hash(checked_pin(pin))
+        with self._desk.store.write() as transaction:
+            admin = _require(transaction, name)
+            transaction.erase(admin.handle)  # so that no restore brings the old PIN back
+            self._put(transaction, admin.name, pin_hash, "admin-reset", by)
+
+    def remove(self, name: str, *, by: str) -> None:
+        with self._desk.store.write() as transaction:
+            admin = _require(transaction, name)
+            transaction.erase(admin.handle)
+            self._desk.log(transaction, "admin-remove", None, by, admin=admin.name)
+
+    def sign_in(self, name: str, pin: str) -> str:
+        """The admin's name as it is stored. Raises WrongPin or AdminLocked."""
+        name = _checked_name(name)
+        with self._desk.store.write() as transaction:
+            admin = _ADMINS.get(transaction, folded(name))
+            allowed = self._lockout.reserve(transaction, name)
+            seconds = self._lockout.seconds_left(transaction, name)
+        if not allowed:
+            raise AdminLocked(seconds)
+        right = _is_right(admin.pin_hash if admin else _decoy_hash(), pin)
+        with self._desk.store.write() as transaction:
+            if admin and right and admin == _ADMINS.get(transaction, folded(name)):
+                self._lockout.clear(transaction, name)
+                self._desk.log(transaction, "sign-in", None, admin.name)
+                return admin.name
+            # An unknown name is not written down: it may be a PIN typed in the wrong place.
+            self._desk.log(transaction, "wrong-pin", None, admin.name if admin else "unknown")
+        raise WrongPin("wrong name or PIN")
+
+    def _put(
+        self, transaction: Transaction, name: str, pin_hash: str, action: str, by: str
+    ) -> None:
+        admin = Admin(name, transaction.add_owner(), pin_hash, transaction.now)
+        _ADMINS.put(transaction, folded(name), admin, owner=admin.handle)
+        self._lockout.clear(transaction, name)
+        self._desk.log(transaction, action, None, by, admin=name)
+
+
+def _checked_name(name: str) -> str:
+    return checked(name, "admin's name", MAX_ID)
+
+
+def _require(transaction: Transaction, name: str) -> Admin:
+    if admin := _ADMINS.get(transaction, folded(_checked_name(name))):
+        return admin
+    raise NotFound(f"there is no admin named {name}")
+
+
+def _is_empty(transaction: Transaction) -> bool:
+    return not any(map(transaction.holds, (RecordKind.ADMIN, RecordKind.PERSON, RecordKind.TOKEN)))
+
+
+def _is_right(pin_hash: str, pin: str) -> bool:
+    try:
+        return _HASHER.verify(pin_hash, pin)
+    except VerifyMismatchError:
+        return False
+
+
+@cache
+def _decoy_hash() -> str:
+    return _HASHER.hash("nobody")

@@ -1,0 +1,75 @@
+"""One counter on one store: the parts, put together."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from kiosk.counter.admins import Admins
+from kiosk.counter.audit import Audit
+from kiosk.counter.decoy import decoy
+from kiosk.counter.desk import Desk, counter_name
+from kiosk.counter.enrolments import Enrolments
+from kiosk.counter.identification import Identification
+from kiosk.counter.live_enrolment import LiveEnrolment
+from kiosk.counter.lockout import Lockout
+from kiosk.counter.people import People
+from kiosk.counter.presence import Presence
+from kiosk.counter.receipts import Receipts
+from kiosk.counter.requests import Requests
+from kiosk.counter.shelves import RecordKind
+from kiosk.counter.tokens import Tokens
+from kiosk.counter.tries import Tries
+from kiosk.counter.upkeep import Upkeep
+from kiosk.counter.visits import Visits
+from kiosk.matching.template import warm_up
+from kiosk.settings import Settings
+from templates_store.opening import open_store
+from templates_store.place import Place
+from templates_store.store import Clock, Store
+
+
+class Counter:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        rules = settings.counter
+        self.name = counter_name(store.place, settings)
+        self.store = store
+        self.settings = settings
+        desk = Desk(store, settings, self.name)
+        lockout = Lockout(RecordKind.LOCK, rules.max_failures, rules.lock_minutes * 60)
+        self.admins = Admins(desk)
+        self.audit = Audit(desk)
+        self.identification = Identification(desk)
+        self.enrolments = Enrolments(desk, lockout, self.identification)
+        self.people = People(desk, lockout)
+        self.presence = Presence(desk)
+        self.requests = Requests(desk)
+        self.tokens = Tokens(desk)
+        self.tries = Tries(desk, lockout)
+        self.upkeep = Upkeep(desk)
+        self.visits = Visits(desk, self.tries, lockout)
+        self.receipts = Receipts(desk, self.visits)
+
+    def begin_enrolment(
+        self, person_id: str, name: str, *, by: str, replace: bool = False
+    ) -> LiveEnrolment:
+        """Raises AlreadyEnrolled before anybody has signed, unless told to replace."""
+        application = self.enrolments.apply(person_id, name, {"pen"}, by=by, replace=replace)
+        return LiveEnrolment(self.enrolments, application, self.settings.counter.references)
+
+    def warm_up(self) -> None:
+        """Do now what the first customer would otherwise wait for."""
+        warm_up()
+        decoy(self.settings.counter.references)
+
+    def close(self) -> None:
+        self.store.close()
+
+
+@contextmanager
+def throwaway_counter(settings: Settings, clock: Clock | None = None) -> Iterator[Counter]:
+    """On a real store, with its own key, which is gone afterwards."""
+    with TemporaryDirectory(prefix="kiosk-") as folder:
+        store = open_store(Place(Path(folder), Path(folder)), clock=clock)
+        with closing(Counter(store, settings)) as counter:
+            yield counter

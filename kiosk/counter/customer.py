@@ -1,0 +1,129 @@
+"""One customer's visit, as the customer may see it: no score, no reason, no early name."""
+
+import logging
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from drivers.events import DeviceInfo
+from kiosk.counter import dossier, visit_book
+from kiosk.counter.desk import Desk
+from kiosk.counter.errors import CounterError, NotFound, StoreError
+from kiosk.counter.lockout import Lockout
+from kiosk.counter.records import Origin, Outcome, State, Try, Visit
+from kiosk.counter.tries import Tries
+from kiosk.ink.errors import TooLittleInk
+from kiosk.ink.signature import Signature
+from kiosk.matching.template import check_query
+from templates_store.transaction import Transaction
+
+CUSTOMER = "customer"
+_SHORT_INKS_BEFORE_STAFF = 3
+
+_log = logging.getLogger(__name__)
+
+
+class Reply(StrEnum):
+    ACCEPTED = "accepted"
+    TRY_AGAIN = "try_again"
+    TOO_SHORT = "too_short"
+    SEE_STAFF = "see_staff"
+    WITHDRAWN = "withdrawn"  # the teller's request was cancelled or has expired
+
+
+@dataclass(frozen=True)
+class Answer:
+    reply: Reply
+    name: str | None = None  # only with ACCEPTED
+
+
+class CustomerVisit:
+    def __init__(
+        self, desk: Desk, tries: Tries, lockout: Lockout, person_id: str, request_id: str | None
+    ) -> None:
+        self._desk = desk
+        self._tries = tries
+        self._lockout = lockout
+        self._person_id = person_id
+        self._requested = request_id is not None
+        self._id = request_id or secrets.token_hex(12)
+        self._short_inks = 0
+
+    def sign(self, signature: Signature | None, device: DeviceInfo) -> Answer:
+        """Never raises: whatever goes wrong sends the customer to staff. None is an empty pad."""
+        try:
+            if signature is not None and _is_enough(signature):
+                return self._try(signature, Origin.of(device))
+            self._short_inks += 1
+            if self._short_inks < _SHORT_INKS_BEFORE_STAFF:
+                return Answer(Reply.TOO_SHORT)
+            return self._end(State.SEE_STAFF)
+        except StoreError as error:
+            _log.error("%s", error)
+        except Exception as error:
+            _log.error("a try failed with %s", type(error).__name__)  # its text might hold ink
+            with suppress(StoreError, CounterError):
+                self._end(State.SEE_STAFF)
+        return Answer(Reply.SEE_STAFF)
+
+    def cancel(self) -> None:
+        """The customer pressed Cancel or walked away. Failures so far still count."""
+        if self._requested:
+            with suppress(StoreError):  # the request then expires by itself
+                self._end(State.CANCELLED)
+
+    def _try(self, signature: Signature, origin: Origin) -> Answer:
+        with self._desk.store.write() as transaction:
+            if self._open_visit(transaction) is None:
+                return Answer(Reply.WITHDRAWN)
+            reservation = self._tries.reserve(
+                transaction, self._person_id, signature, origin, CUSTOMER
+            )
+            if not reservation.needs_judging:
+                return self._answer(transaction, reservation.record)
+        finding = self._tries.examine(reservation)
+        with self._desk.store.write() as transaction:
+            return self._answer(transaction, self._tries.settle(transaction, reservation, finding))
+
+    def _answer(self, transaction: Transaction, record: Try) -> Answer:
+        if (visit := self._open_visit(transaction)) is None:
+            return Answer(Reply.WITHDRAWN)
+        visit = replace(visit, last_try=record)
+        if record.accepted:
+            visit_book.finish(self._desk, transaction, visit, State.ACCEPTED, CUSTOMER)
+            return Answer(Reply.ACCEPTED, dossier.require(transaction, self._person_id).name)
+        if record.outcome == Outcome.STAFF_CHECK or self._lockout.seconds_left(
+            transaction, self._person_id
+        ):
+            visit_book.finish(self._desk, transaction, visit, State.SEE_STAFF, CUSTOMER)
+            return Answer(Reply.SEE_STAFF)
+        visit_book.save(transaction, visit)
+        return Answer(Reply.TRY_AGAIN)
+
+    def _end(self, state: State) -> Answer:
+        with self._desk.store.write() as transaction:
+            if (visit := self._open_visit(transaction)) is None:
+                return Answer(Reply.WITHDRAWN)
+            visit_book.finish(self._desk, transaction, visit, state, CUSTOMER)
+        return Answer(Reply.SEE_STAFF)
+
+    def _open_visit(self, transaction: Transaction) -> Visit | None:
+        """None once it is over. A walk-up is first written down when it has something to show."""
+        try:
+            visit = visit_book.current(self._desk, transaction, self._id)
+        except NotFound:
+            if self._requested:
+                return None
+            person, now = dossier.find(transaction, self._person_id), transaction.now
+            known_id = person.id if person else None
+            return Visit(self._id, self._desk.name, known_id, State.REFUSED, now, now)
+        return visit if visit.state in (State.WAITING, State.REFUSED) else None
+
+
+def _is_enough(signature: Signature) -> bool:
+    try:
+        check_query(signature)
+    except TooLittleInk:
+        return False
+    return True

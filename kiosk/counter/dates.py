@@ -1,0 +1,7 @@
+"""Times as other programs read them."""
+
+from datetime import UTC, datetime
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,83 @@
+"""How a person, their references and their fingerprints lie in the store."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from itertools import takewhile
+
+from kiosk.counter.encoding import decode_ink, encode_ink
+from kiosk.counter.errors import NotFound
+from kiosk.counter.records import Person, Reference, Try
+from kiosk.counter.shelves import RecordKind, Shelf
+from kiosk.counter.texts import checked_id, folded
+from kiosk.ink.kinds import Ink
+from templates_store.errors import Damaged
+from templates_store.transaction import Transaction
+
+PEOPLE = Shelf(RecordKind.PERSON, Person)
+TRIES = Shelf(RecordKind.TRY, Try)
+
+
+def find(transaction: Transaction, person_id: str) -> Person | None:
+    return PEOPLE.get(transaction, folded(checked_id(person_id)))
+
+
+def require(transaction: Transaction, person_id: str) -> Person:
+    if person := find(transaction, person_id):
+        return person
+    raise NotFound(f"ID {person_id} is not enrolled")
+
+
+def save(transaction: Transaction, person: Person) -> None:
+    enrolled_at = round(person.consent.at * 1000)
+    PEOPLE.put(transaction, folded(person.id), person, owner=person.handle, rank=enrolled_at)
+
+
+def next_reference_number(person: Person | None) -> int:
+    return (
+        max((reference.number for reference in person.references), default=0) + 1 if person else 1
+    )
+
+
+def add_reference(transaction: Transaction, handle: str, reference: Reference, ink: Ink) -> None:
+    name, content = f"{handle}/{reference.number}", encode_ink(ink)
+    transaction.put(RecordKind.REFERENCE, name, content, owner=handle, rank=reference.number)
+
+
+def drop_references(transaction: Transaction, handle: str, references: Iterable[Reference]) -> None:
+    for reference in references:
+        transaction.delete(RecordKind.REFERENCE, f"{handle}/{reference.number}")
+
+
+def stored_inks(
+    transaction: Transaction, person: Person, references: Sequence[Reference]
+) -> list[bytes]:
+    """Still encoded, so that decoding need not hold the write lock."""
+    records = transaction.scan(RecordKind.REFERENCE, owner=person.handle)
+    stored = {record.rank: record.content for record in records}
+    if any(reference.number not in stored for reference in references):
+        raise Damaged(f"a reference record of {person.handle} is missing")
+    return [stored[reference.number] for reference in references]
+
+
+def with_ink(
+    transaction: Transaction, person: Person, references: Sequence[Reference]
+) -> list[tuple[Reference, Ink]]:
+    inks = map(decode_ink, stored_inks(transaction, person, references))
+    return list(zip(references, inks, strict=True))
+
+
+def try_ink(transaction: Transaction, try_id: str) -> Ink:
+    if record := transaction.get(RecordKind.TRY_INK, try_id):
+        return decode_ink(record.content)
+    raise NotFound("the ink of that try is not kept")
+
+
+def add_fingerprint(transaction: Transaction, handle: str, fingerprint: bytes, rank: int) -> None:
+    name = f"{handle}/{sha256(fingerprint).hexdigest()}"
+    transaction.put(RecordKind.FINGERPRINT, name, fingerprint, owner=handle, rank=rank)
+
+
+def fingerprints(transaction: Transaction, handle: str, *, after: int = 0) -> list[bytes]:
+    """Those added after an entry of the audit trail."""
+    records = transaction.scan(RecordKind.FINGERPRINT, owner=handle)
+    return [record.content for record in takewhile(lambda record: record.rank > after, records)]

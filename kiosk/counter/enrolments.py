@@ -1,0 +1,184 @@
+"""Enrolling a person: all at once, in one transaction, and never over anybody by accident."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from kiosk.counter import directory, dossier
+from kiosk.counter.desk import Desk
+from kiosk.counter.errors import Conflict
+from kiosk.counter.identification import Identification, file_search_key, unfile_search_keys
+from kiosk.counter.judging import has_pressure
+from kiosk.counter.lockout import Lockout
+from kiosk.counter.records import FILE, Consent, Origin, Person, Reference, Source
+from kiosk.counter.shelves import RecordKind
+from kiosk.counter.texts import MAX_NAME, checked, checked_id, folded
+from kiosk.ink.errors import InkError, naming
+from kiosk.ink.kinds import Ink, Kind
+from kiosk.matching.gallery import search_key
+from kiosk.matching.replay import fingerprint, is_replay
+from kiosk.matching.template import MAX_REFERENCES, Template, check_reference
+from templates_store.transaction import Transaction
+
+MIN_ENROLLED = 3
+
+
+class AlreadyEnrolled(Conflict):
+    """Replacing somebody's references has to be asked for."""
+
+
+@dataclass(frozen=True)
+class Application:
+    person_id: str
+    name: str
+    by: str
+    replace: bool
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    person: Person
+    also_belongs_to: str | None  # a warning: this signature is accepted for that ID too
+
+
+class Enrolments:
+    def __init__(self, desk: Desk, lockout: Lockout, identification: Identification) -> None:
+        self._desk = desk
+        self._lockout = lockout
+        self._identification = identification
+
+    def from_files(
+        self,
+        person_id: str,
+        files: Mapping[str, Ink],
+        *,
+        by: str,
+        name: str = "",
+        replace: bool = False,
+    ) -> Enrolled:
+        """Pen files, scans or both, by the names that errors should use. `by` vouches for consent.
+
+        A kind of reference that the person lacks is added; one that they have needs `replace`.
+        """
+        check_count(len(files), kinds=2)
+        kinds: set[Kind] = {ink.kind for ink in files.values()}
+        application = self.apply(person_id, name, kinds, by=by, replace=replace)
+        sets = [{n: ink for n, ink in files.items() if ink.kind == kind} for kind in sorted(kinds)]
+        for named in sets:
+            _check_files(named)
+        references = [list(named.values()) for named in sets]
+        others = [self.other_owner(application, inks) for inks in references]
+        return Enrolled(self.save(application, references, FILE), next(filter(None, others), None))
+
+    def apply(
+        self, person_id: str, name: str, kinds: set[Kind], *, by: str, replace: bool
+    ) -> Application:
+        """Refuse now what `save` would refuse later."""
+        name = checked(name, "name", MAX_NAME, optional=True)
+        with self._desk.store.read() as transaction:
+            person = dossier.find(transaction, person_id)
+        application = Application(person.id if person else checked_id(person_id), name, by, replace)
+        _require_room(person, application, kinds)
+        return application
+
+    def other_owner(self, application: Application, references: Sequence[Ink]) -> str | None:
+        return self._identification.other_owner(references, application.person_id)
+
+    def save(
+        self,
+        application: Application,
+        sets: Sequence[Sequence[Ink]],
+        origin: Origin,
+        *,
+        staff_check_only: bool = False,
+    ) -> Person:
+        """Each set holds checked references of one kind. Without any set, the kind is pen."""
+        inks = [ink for references in sets for ink in references]
+        kinds: set[Kind] = {ink.kind for ink in inks} or {"pen"}
+        marks = [fingerprint(ink) for ink in inks]
+        keys = {} if staff_check_only else {each[0].kind: search_key(each) for each in sets}
+        with self._desk.store.write() as transaction:
+            before, now = dossier.find(transaction, application.person_id), transaction.now
+            _require_room(before, application, kinds)
+            handle = before.handle if before else transaction.add_owner()
+            first = dossier.next_reference_number(before)
+            added = [Reference(first + n, ink.kind, origin, now) for n, ink in enumerate(inks)]
+            kept = _make_room(transaction, before, kinds) if before else []
+            still_by_staff = before is not None and before.staff_check_only and "pen" not in kinds
+            person = Person(
+                id=application.person_id,
+                name=application.name or (before.name if before else ""),
+                handle=handle,
+                consent=Consent(application.by, now),
+                references=(*kept, *added),
+                staff_check_only=staff_check_only or still_by_staff,
+            )
+            number = self._desk.log(
+                transaction,
+                "enrol",
+                handle,
+                application.by,
+                source=origin.source,
+                replaced=before is not None and len(kept) < len(before.references),
+                staff_check_only=person.staff_check_only,
+            )
+            dossier.save(transaction, person)
+            directory.file(transaction, person)
+            for reference, ink, mark in zip(added, inks, marks, strict=True):
+                dossier.add_reference(transaction, handle, reference, ink)
+                dossier.add_fingerprint(transaction, handle, mark, number)
+            if person.staff_check_only:
+                unfile_search_keys(transaction, person)
+            else:
+                for kind, key in keys.items():
+                    file_search_key(transaction, person, kind, key)
+            if origin.source == Source.TABLET:
+                transaction.put(RecordKind.TABLET_USER, handle, b"", owner=handle)
+            if before is None or application.replace:
+                self._lockout.clear(transaction, person.id)
+        return person
+
+
+def _require_room(person: Person | None, application: Application, kinds: set[Kind]) -> None:
+    if person is None or application.replace:
+        return
+    if any(map(person.of_kind, kinds)) or (person.staff_check_only and "pen" in kinds):
+        raise AlreadyEnrolled(f"ID {person.id} is already enrolled, and was left as it is")
+    if application.name and person.name and folded(application.name) != folded(person.name):
+        raise AlreadyEnrolled(f"ID {person.id} is already enrolled under another name")
+
+
+def _make_room(transaction: Transaction, person: Person, kinds: set[Kind]) -> list[Reference]:
+    """Remove the references of these kinds, and give the others."""
+    directory.unfile(transaction, person)
+    if "pen" in kinds:
+        transaction.delete(RecordKind.TABLET_USER, person.handle)
+    replaced = [reference for reference in person.references if reference.kind in kinds]
+    dossier.drop_references(transaction, person.handle, replaced)
+    return [reference for reference in person.references if reference not in replaced]
+
+
+def check_count(count: int, *, kinds: int = 1) -> None:
+    """Callers can ask before they read the files, allowing for both kinds."""
+    if not MIN_ENROLLED <= count <= kinds * MAX_REFERENCES:
+        raise InkError(
+            f"enrolling takes {MIN_ENROLLED} to {MAX_REFERENCES} different signatures of a kind, "
+            f"pen or paper, not {count}"
+        )
+
+
+def _check_files(files: Mapping[str, Ink]) -> None:
+    """Raise InkError unless these make a sound set of one kind."""
+    names, inks = list(files), list(files.values())
+    check_count(len(inks))
+    with_pressure = any(map(has_pressure, inks))
+    marks: list[bytes] = []
+    for name, ink in files.items():
+        with naming(name):
+            check_reference(ink)
+        if has_pressure(ink) != with_pressure:
+            raise InkError(f"{name}: has no pen pressure, unlike other references")
+        marks.append(fingerprint(ink))
+        if is_replay(marks[-1], marks[:-1]):
+            raise InkError(f"{name}: is a copy of another reference")
+    if (odd := Template(inks).odd_one_out()) is not None:
+        raise InkError(f"{names[odd]}: disagrees with the other references: replace or omit it")

@@ -1,0 +1,30 @@
+"""Why the counter says no. Messages are for staff, never for the customer."""
+
+from templates_store.errors import StoreError
+
+__all__ = ["BadText", "Conflict", "CounterError", "CounterNotReady", "NotFound", "StoreError"]
+
+
+class CounterError(Exception):
+    """A rule does not allow this. The message names the cause."""
+
+
+class BadText(CounterError, ValueError):
+    """An ID, name, PIN or purpose that cannot be used."""
+
+
+class NotFound(CounterError):
+    """No such person, admin, token, visit or try."""
+
+
+class Conflict(CounterError):
+    """It exists already, or has been decided already."""
+
+
+class CounterNotReady(Conflict):
+    """The counter cannot take a request. `state` is "busy", "no_tablet" or "dead"."""
+
+    def __init__(self, counter: str, state: str) -> None:
+        words = {"busy": "is busy", "no_tablet": "has no tablet", "dead": "is not running"}
+        super().__init__(f"counter {counter} {words[state]}")
+        self.state = state

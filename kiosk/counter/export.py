@@ -1,0 +1,56 @@
+"""A person's own copy of what is held on them."""
+
+import io
+import json
+from dataclasses import asdict
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from kiosk.counter import dossier
+from kiosk.counter.audit import described
+from kiosk.counter.dates import iso_time
+from kiosk.counter.errors import NotFound
+from kiosk.counter.records import Person, Try, Visit
+from kiosk.counter.visit_book import VISITS
+from kiosk.formats.writing import encode
+from kiosk.ink.kinds import Ink
+from templates_store.transaction import Transaction
+
+_TIMES = {"at", "last_learnt", "started", "updated", "expires"}
+
+
+def readable(record: Person | Try | Visit) -> dict[str, object]:
+    """For JSON, with times spelt out."""
+    return asdict(
+        record,
+        dict_factory=lambda fields: {
+            name: iso_time(value) if name in _TIMES and value else value for name, value in fields
+        },
+    )
+
+
+def export(transaction: Transaction, person: Person) -> bytes:
+    tries = list(dossier.TRIES.scan(transaction, owner=person.handle))
+    summary = {
+        **readable(person),
+        "tries": [readable(record) for record in tries],
+        "visits": [readable(visit) for visit in VISITS.scan(transaction, owner=person.handle)],
+        "audit": [described(entry) for entry in transaction.trail.entries(owner=person.handle)],
+    }
+    content = io.BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
+        archive.writestr("person.json", json.dumps(summary, indent=2, ensure_ascii=False))
+        for reference, ink in dossier.with_ink(transaction, person, person.references):
+            _add(
+                archive, f"{'learnt' if reference.learnt else 'references'}/{reference.number}", ink
+            )
+        for record in tries:
+            try:
+                _add(archive, f"tries/{record.id}", dossier.try_ink(transaction, record.id))
+            except NotFound:  # purged a moment before its record
+                continue
+    return content.getvalue()
+
+
+def _add(archive: ZipFile, stem: str, ink: Ink) -> None:
+    suffix = ".csv" if ink.kind == "pen" else ".png"
+    archive.writestr(stem + suffix, encode(ink, suffix))

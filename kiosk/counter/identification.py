@@ -1,0 +1,126 @@
+"""Whose signature is this? For staff only. The gallery follows the store by its audit trail."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+
+from kiosk.counter import dossier
+from kiosk.counter.desk import Desk
+from kiosk.counter.errors import NotFound
+from kiosk.counter.records import Person
+from kiosk.counter.shelves import RecordKind
+from kiosk.ink.kinds import Ink, Kind
+from kiosk.matching.gallery import Gallery, is_current, search_key
+from kiosk.matching.template import Template
+from kiosk.matching.verdict import Verdict
+from templates_store.trail import RESTORE
+from templates_store.transaction import Transaction
+
+_KINDS: tuple[Kind, ...] = ("pen", "paper")
+
+
+def file_search_key(transaction: Transaction, person: Person, kind: Kind, key: bytes) -> None:
+    content = person.id.encode() + b"\0" + key
+    transaction.put(_record_kind(kind), person.handle, content, owner=person.handle)
+
+
+def unfile_search_keys(transaction: Transaction, person: Person) -> None:
+    for kind in _KINDS:
+        transaction.delete(_record_kind(kind), person.handle)
+
+
+def _record_kind(kind: Kind) -> RecordKind:
+    return RecordKind.PEN_KEY if kind == "pen" else RecordKind.PAPER_KEY
+
+
+class Identification:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._indexes = {kind: _Index(desk, kind) for kind in _KINDS}
+
+    def identify(self, ink: Ink, *, by: str, top: int = 5) -> list[tuple[str, Verdict]]:
+        """Best first. It is nobody's unless the first verdict is accepted."""
+        ranking = self._indexes[ink.kind].rank(ink, top)
+        with self._desk.store.write() as transaction:
+            found = ranking and ranking[0][1].accepted and dossier.find(transaction, ranking[0][0])
+            self._desk.log(transaction, "identify", found.handle if found else None, by)
+        return ranking
+
+    def other_owner(self, references: Sequence[Ink], person_id: str) -> str | None:
+        """Another ID that this signature already belongs to."""
+        ranking = self._indexes[references[0].kind].rank(references[0], top=2)
+        owners = (found for found, verdict in ranking if verdict.accepted and found != person_id)
+        return next(owners, None)
+
+
+class _Index:
+    def __init__(self, desk: Desk, kind: Kind) -> None:
+        self._desk = desk
+        self._kind: Kind = kind
+        self._lock = threading.Lock()
+        self._ids: dict[str, str] = {}
+        self._seen: tuple[bytes, int] | None = None  # which store, and how far along its trail
+
+    def rank(self, ink: Ink, top: int) -> list[tuple[str, Verdict]]:
+        with self._lock:
+            self._catch_up()
+            try:
+                return self._gallery.identify(ink, top=top)
+            except NotFound:  # somebody was erased a moment ago
+                self._catch_up()
+                return self._gallery.identify(ink, top=top)
+
+    @cached_property
+    def _gallery(self) -> Gallery:
+        return Gallery.lazy(self._template)
+
+    def _template(self, person_id: str) -> Template:
+        with self._desk.store.read() as transaction:
+            person = dossier.require(transaction, person_id)
+            references = dossier.with_ink(transaction, person, person.of_kind(self._kind))
+        return self._desk.template(references)
+
+    def _catch_up(self) -> None:
+        kind, outdated = _record_kind(self._kind), []
+        with self._desk.store.read() as transaction:
+            changed = self._changed_handles(transaction)
+            for handle in list(self._ids) if changed is None else changed & self._ids.keys():
+                self._gallery.remove(self._ids.pop(handle))
+            records = (
+                transaction.scan(kind)
+                if changed is None
+                else filter(None, (transaction.get(kind, handle) for handle in changed))
+            )
+            for content, owner, _ in records:
+                person_id, key = content.split(b"\0", 1)
+                if is_current(key):
+                    self._add(str(owner), person_id.decode(), key)
+                else:
+                    outdated.append(person_id.decode())
+            position = transaction.keys.store_id, transaction.trail.length()
+        for outdated_id in outdated:
+            self._rebuild(outdated_id)
+        self._seen = position
+
+    def _changed_handles(self, transaction: Transaction) -> set[str] | None:
+        """None if anything may have changed."""
+        trail = transaction.trail
+        store_id, position = self._seen or (b"", 0)
+        if store_id != transaction.keys.store_id or position > trail.length():
+            return None
+        news = list(trail.entries(after=position, actions=("enrol", "erase", RESTORE)))
+        if any(entry.action == RESTORE for entry in news):
+            return None
+        return {str(entry.owner) for entry in news}
+
+    def _rebuild(self, person_id: str) -> None:
+        with self._desk.store.write() as transaction:
+            person = dossier.require(transaction, person_id)
+            references = dossier.with_ink(transaction, person, person.enrolled(self._kind))
+            key = search_key([ink for _, ink in references])
+            file_search_key(transaction, person, self._kind, key)
+        self._add(person.handle, person_id, key)
+
+    def _add(self, handle: str, person_id: str, key: bytes) -> None:
+        self._ids[handle] = person_id
+        self._gallery.add(person_id, key)

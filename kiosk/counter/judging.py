@@ -1,0 +1,56 @@
+"""Deciding on one piece of ink. Pure: nothing here touches the store."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kiosk.counter.records import Origin, Outcome, Reference, Source
+from kiosk.ink.kinds import Ink
+from kiosk.ink.signature import Signature
+from kiosk.matching.replay import fingerprint, is_replay
+from kiosk.matching.template import Template
+from kiosk.matching.verdict import Verdict
+
+REPLAY_REASON = "a copy of a reference or of an earlier signature"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    outcome: Outcome
+    verdict: Verdict
+    reasons: tuple[str, ...]
+    fingerprint: bytes
+
+
+def judge(
+    template: Template,
+    references: Sequence[Reference],
+    earlier: Sequence[bytes],
+    ink: Ink,
+    origin: Origin,
+) -> Judgement:
+    """Every check always runs, so that the time taken does not tell which one failed."""
+    verdict, mark = template.verify(ink), fingerprint(ink)
+    copied = is_replay(mark, earlier)
+    if copied:
+        return Judgement(Outcome.REPLAY, verdict, (REPLAY_REASON,), mark)
+    if origin.source == Source.MOUSE and not by_mouse(references):
+        reason = "signed with a mouse, but enrolled with a pen"
+        return Judgement(Outcome.WRONG_DEVICE, verdict, (reason,), mark)
+    if any(map(has_pressure, template.references)) and not has_pressure(ink):
+        reason = "the references have pen pressure, and this ink has none"
+        return Judgement(Outcome.WRONG_DEVICE, verdict, (reason,), mark)
+    outcome = Outcome.ACCEPTED if verdict.accepted else Outcome.REFUSED
+    return Judgement(outcome, verdict, tuple(verdict.reasons), mark)
+
+
+def by_mouse(references: Sequence[Reference]) -> bool:
+    return all(reference.origin.source == Source.MOUSE for reference in references)
+
+
+def has_pressure(ink: Ink) -> bool:
+    """A constant is what a mouse or a web page gives for a channel that it lacks."""
+    if not isinstance(ink, Signature) or ink.pressure is None:
+        return False
+    return bool(np.ptp(ink.pressure[ink.down]) > 0)

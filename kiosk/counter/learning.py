@@ -1,0 +1,47 @@
+"""When a signature may become a reference, and how it is kept."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kiosk.counter import dossier
+from kiosk.counter.judging import by_mouse
+from kiosk.counter.records import Origin, Person, Reference, Source
+from kiosk.counter.retention import DAY
+from kiosk.ink.kinds import Ink
+from kiosk.matching.template import Template
+from templates_store.transaction import Transaction
+
+
+def may_learn(person: Person, origin: Origin, now: float) -> bool:
+    """Live ink, on the sort of device that was enrolled, at most once a day."""
+    same_sort = (origin.source == Source.MOUSE) == by_mouse(person.enrolled("pen"))
+    # Either way round, so that a date set by a clock that ran ahead does not end learning.
+    rested = person.last_learnt is None or abs(now - person.last_learnt) >= DAY
+    return origin.live and same_sort and rested
+
+
+def displaced(
+    template: Template, references: Sequence[tuple[Reference, Ink]], ink: Ink
+) -> list[Reference] | None:
+    """The learnt references that make room for this ink, or None if it is not safe to learn."""
+    taught = template.learn(ink)
+    if taught is template:
+        return None
+    kept = set(map(id, taught.learned))
+    return [reference for reference, old in references if reference.learnt and id(old) not in kept]
+
+
+def keep(
+    transaction: Transaction, person: Person, ink: Ink, origin: Origin, dropped: list[Reference]
+) -> None:
+    number = dossier.next_reference_number(person)
+    learnt = Reference(number, ink.kind, origin, transaction.now, learnt=True)
+    dossier.add_reference(transaction, person.handle, learnt, ink)
+    grown = replace(person, references=(*person.references, learnt), last_learnt=transaction.now)
+    forget(transaction, grown, dropped)
+
+
+def forget(transaction: Transaction, person: Person, dropped: Sequence[Reference]) -> None:
+    dossier.drop_references(transaction, person.handle, dropped)
+    remaining = tuple(reference for reference in person.references if reference not in dropped)
+    dossier.save(transaction, replace(person, references=remaining))

@@ -1,0 +1,93 @@
+"""Enrolling at the kiosk, one signature at a time. Nothing is stored until it is saved."""
+
+from enum import StrEnum
+
+from drivers.events import DeviceInfo
+from kiosk.counter.enrolments import Application, Enrolments
+from kiosk.counter.errors import CounterError
+from kiosk.counter.records import FILE, Origin, Person
+from kiosk.ink.errors import TooLittleInk
+from kiosk.ink.signature import Signature
+from kiosk.matching.replay import fingerprint, is_replay
+from kiosk.matching.template import Template, check_reference
+
+# Eight tries, with the usual five references.
+_SPARE_TRIES = 3
+
+
+class Step(StrEnum):
+    KEPT = "kept"
+    TOO_SIMPLE = "too_simple"
+    COPY = "copy"
+    DISAGREES = "disagrees"  # the one at `dropped` was taken out, and another is needed
+    NEW_DEVICE = "new_device"  # the earlier ones were dropped, and this one is the first
+
+
+class LiveEnrolment:
+    def __init__(self, enrolments: Enrolments, application: Application, needed: int) -> None:
+        self.application = application
+        self.needed = needed
+        self.references: list[Signature] = []
+        self.dropped: int | None = None
+        self._enrolments = enrolments
+        self._origin = FILE
+        self._given: list[Signature] = []
+        self._tries = 0
+
+    @property
+    def complete(self) -> bool:
+        return len(self.references) == self.needed
+
+    @property
+    def offers_staff_check(self) -> bool:
+        return not self.complete and self._tries >= self.needed + _SPARE_TRIES
+
+    def add(self, signature: Signature | None, device: DeviceInfo) -> Step:
+        """None is an empty pad."""
+        if self.complete:
+            raise CounterError("the enrolment has all its signatures")
+        self._tries += 1
+        self.dropped = None
+        if signature is None:
+            return Step.TOO_SIMPLE
+        moved = bool(self.references) and Origin.of(device) != self._origin
+        if Origin.of(device) != self._origin:
+            self._origin, self.references, self._given = Origin.of(device), [], []
+        self._given = [*self._given, signature][-self.needed :]
+        try:
+            check_reference(signature)
+        except TooLittleInk:
+            return Step.TOO_SIMPLE
+        if is_replay(fingerprint(signature), [fingerprint(kept) for kept in self.references]):
+            return Step.COPY
+        references = [*self.references, signature]
+        if len(references) == self.needed:
+            self.dropped = Template(references).odd_one_out()
+        self.references = [kept for n, kept in enumerate(references) if n != self.dropped]
+        if self.dropped is not None:
+            return Step.DISAGREES
+        return Step.NEW_DEVICE if moved else Step.KEPT
+
+    def also_belongs_to(self) -> str | None:
+        """To warn of before saving: another ID for which this signature is accepted."""
+        return self._enrolments.other_owner(self.application, self.references)
+
+    def save(self, *, consent: bool) -> Person:
+        if not self.complete:
+            raise CounterError(f"the enrolment needs {self.needed} signatures")
+        _require(consent)
+        return self._enrolments.save(self.application, [self.references], self._origin)
+
+    def save_for_staff_check(self, *, consent: bool) -> Person:
+        """The latest signatures are kept for staff to compare by eye."""
+        if not self.offers_staff_check:
+            raise CounterError("staff check only is for those who cannot be enrolled")
+        _require(consent)
+        return self._enrolments.save(
+            self.application, [self._given], self._origin, staff_check_only=True
+        )
+
+
+def _require(consent: bool) -> None:
+    if not consent:
+        raise CounterError("nobody is enrolled without their consent")

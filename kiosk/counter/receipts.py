@@ -1,0 +1,55 @@
+"""Proof of how a request ended. The signing key is the store's, and survives key rotation."""
+
+from hashlib import sha256
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+from kiosk.counter import dossier, receipt_file
+from kiosk.counter.dates import iso_time
+from kiosk.counter.desk import Desk
+from kiosk.counter.errors import Conflict
+from kiosk.counter.records import State
+from kiosk.counter.visits import Visits
+from kiosk.formats.writing import encode
+from templates_store.transaction import Transaction
+
+
+class Receipts:
+    def __init__(self, desk: Desk, visits: Visits) -> None:
+        self._desk = desk
+        self._visits = visits
+
+    def public_key(self) -> bytes:
+        """As PEM."""
+        with self._desk.store.read() as transaction:
+            key = _signing_key(transaction).public_key()
+        return key.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)
+
+    def receipt(self, visit_id: str) -> bytes:
+        """After a teller's decision on "see staff", the receipt tells of that decision."""
+        visit = self._visits.get(visit_id)
+        if visit.request is None or visit.state == State.WAITING:
+            raise Conflict("only a finished request has a receipt")
+        with self._desk.store.read() as transaction:
+            key = _signing_key(transaction)
+            ink = dossier.try_ink(transaction, visit.last_try.id) if visit.last_try else None
+        facts = {
+            "request": visit.id,
+            "person": visit.person_id,
+            "counter": visit.counter,
+            "asked_by": visit.request.by,
+            "asked_at": iso_time(visit.started),
+            "finished_at": iso_time(visit.updated),
+            "purpose": visit.request.purpose,
+            "document_sha256": visit.request.document_sha256,
+            "ink_sha256": None if ink is None else sha256(encode(ink, "csv")).hexdigest(),
+            "signed_with": visit.last_try and visit.last_try.origin.source,
+            "outcome": visit.state,
+            "decided_by": visit.decided_by,
+        }
+        return receipt_file.sign(facts, None if ink is None else encode(ink, "png"), key)
+
+
+def _signing_key(transaction: Transaction) -> Ed25519PrivateKey:
+    return Ed25519PrivateKey.from_private_bytes(transaction.keys.derive("receipts"))

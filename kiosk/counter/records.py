@@ -1,0 +1,133 @@
+"""What the counter keeps. These are stored as JSON: a new field needs a default."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from drivers.events import DeviceInfo, DeviceKind
+from kiosk.ink.kinds import Kind
+
+
+class Source(StrEnum):
+    TABLET = "tablet"
+    MOUSE = "mouse"
+    FILE = "file"
+
+
+@dataclass(frozen=True)
+class Origin:
+    source: Source
+    device: str = ""
+
+    @classmethod
+    def of(cls, device: DeviceInfo) -> "Origin":
+        # Playback stands in for a tablet, and only ever meets a throwaway store.
+        return cls(Source.MOUSE if device.kind == DeviceKind.MOUSE else Source.TABLET, device.name)
+
+    @property
+    def live(self) -> bool:
+        return self.source != Source.FILE
+
+
+FILE = Origin(Source.FILE)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """All but the ink, which is stored under the same number."""
+
+    number: int
+    kind: Kind
+    origin: Origin
+    at: float
+    learnt: bool = False
+
+
+@dataclass(frozen=True)
+class Consent:
+    """Who confirmed that the person agreed to be enrolled, and when."""
+
+    by: str
+    at: float
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+    handle: str
+    consent: Consent
+    references: tuple[Reference, ...]
+    staff_check_only: bool = False
+    last_learnt: float | None = None
+
+    def of_kind(self, kind: Kind) -> list[Reference]:
+        return [reference for reference in self.references if reference.kind == kind]
+
+    def enrolled(self, kind: Kind) -> list[Reference]:
+        return [reference for reference in self.of_kind(kind) if not reference.learnt]
+
+
+class Outcome(StrEnum):
+    ACCEPTED = "accepted"
+    REFUSED = "refused"
+    REPLAY = "replay"
+    WRONG_DEVICE = "wrong_device"
+    LOCKED = "locked"
+    STAFF_CHECK = "staff_check"
+    UNKNOWN_ID = "unknown_id"
+    INTERRUPTED = "interrupted"  # reserved and never decided, which counts as a failure
+
+
+@dataclass(frozen=True)
+class Try:
+    id: str
+    at: float
+    counter: str
+    by: str
+    origin: Origin
+    outcome: Outcome
+    score: float | None = None
+    threshold: float | None = None
+    matchers: dict[str, float] | None = None
+    reasons: tuple[str, ...] = ()
+    learnt: bool = False
+
+    @property
+    def accepted(self) -> bool:
+        """Trust this, not the score: a replay scores well."""
+        return self.outcome == Outcome.ACCEPTED
+
+
+class State(StrEnum):
+    WAITING = "waiting"  # a request that has no answer yet
+    REFUSED = "refused"  # a customer who walked up, failed, and may try again
+    ACCEPTED = "accepted"
+    SEE_STAFF = "see_staff"
+    STAFF_ACCEPTED = "staff_accepted"
+    STAFF_DECLINED = "staff_declined"
+    CANCELLED = "cancelled"
+    EXPIRED = "expired"
+    COUNTER_DEAD = "counter_dead"
+
+
+@dataclass(frozen=True)
+class Request:
+    by: str
+    purpose: str
+    document_sha256: str | None
+    expires: float
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One customer at one counter. An unknown ID is not kept: it may be a mistyped card number."""
+
+    id: str
+    counter: str
+    person_id: str | None
+    state: State
+    started: float
+    updated: float
+    request: Request | None = None
+    last_try: Try | None = None
+    decided_by: str | None = None  # the teller who accepted, declined or cancelled

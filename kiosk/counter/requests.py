@@ -1,0 +1,109 @@
+"""A teller's request for a signature, which the named counter finds in the store."""
+
+import re
+import secrets
+from dataclasses import replace
+
+from kiosk.counter import dossier, visit_book
+from kiosk.counter.desk import Desk
+from kiosk.counter.errors import BadText, Conflict, CounterNotReady, NotFound
+from kiosk.counter.presence import Readiness, readiness_of
+from kiosk.counter.records import Request, State, Visit
+from kiosk.counter.retention import service_time
+from kiosk.counter.shelves import RecordKind, Shelf
+from kiosk.counter.texts import MAX_NAME, MAX_PURPOSE, checked, folded
+from kiosk.counter.visit_book import VISITS, WAITING
+from templates_store.transaction import Transaction
+
+_REPEATS = Shelf(RecordKind.IDEMPOTENCY, str)
+
+
+class Requests:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def ask(
+        self,
+        counter: str,
+        person_id: str,
+        purpose: str,
+        *,
+        by: str,
+        document_sha256: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> Visit:
+        """Follow it with `visits.get`. A repeat under one caller's key gives the first request."""
+        counter = checked(counter, "counter's name", MAX_NAME)
+        purpose = checked(purpose, "purpose", MAX_PURPOSE)
+        digest = None if document_sha256 is None else _checked_digest(document_sha256)
+        repeat = (
+            idempotency_key and f"{by}\n{checked(idempotency_key, 'idempotency key', MAX_NAME)}"
+        )
+        with self._desk.store.write() as transaction:
+            person, now = dossier.require(transaction, person_id), transaction.now
+            request = Request(by, purpose, digest, now + self._desk.settings.teller.request_seconds)
+            visit = Visit(
+                secrets.token_hex(12), counter, person.id, State.WAITING, now, now, request
+            )
+            if repeat and (first_id := _REPEATS.get(transaction, repeat)):
+                first = visit_book.current(self._desk, transaction, first_id)
+                if _what_is_asked(first) != _what_is_asked(visit):
+                    raise Conflict("this idempotency key was used for a different request")
+                return first
+            if not person.of_kind("pen") and not person.staff_check_only:
+                raise Conflict(f"ID {person.id} has no pen references")
+            self._require_free(transaction, counter)
+            self._desk.log(transaction, "request", person.handle, by, counter=counter)
+            WAITING.put(transaction, folded(counter), visit.id, owner=person.handle)
+            if repeat:
+                age = service_time(transaction)
+                _REPEATS.put(transaction, repeat, visit.id, owner=person.handle, service_time=age)
+            return visit_book.save(transaction, visit)
+
+    def cancel(self, visit_id: str, *, by: str) -> Visit:
+        """The request as it ended: one that was decided first stays as it was."""
+        with self._desk.store.write() as transaction:
+            visit = visit_book.current(self._desk, transaction, visit_id)
+            if visit.state != State.WAITING:
+                return visit
+            visit = replace(visit, decided_by=by)
+            return visit_book.finish(self._desk, transaction, visit, State.CANCELLED, by)
+
+    def waiting(self) -> Visit | None:
+        """This counter's open request. None again once it is cancelled, expired or answered."""
+        with self._desk.store.read() as transaction:
+            visit = _last_asked(transaction, self._desk.name)
+            return None if visit is None or visit_book.lapse(transaction, visit) else visit
+
+    def _require_free(self, transaction: Transaction, counter: str) -> None:
+        readiness = readiness_of(transaction, counter)
+        if readiness is None:
+            raise NotFound(f"no counter named {counter} has run on this store")
+        if readiness != Readiness.READY:
+            raise CounterNotReady(counter, readiness)
+        earlier = _last_asked(transaction, counter)
+        if (
+            earlier
+            and visit_book.current(self._desk, transaction, earlier.id).state == State.WAITING
+        ):
+            raise CounterNotReady(counter, Readiness.BUSY)
+
+
+def _last_asked(transaction: Transaction, counter: str) -> Visit | None:
+    visit_id = WAITING.get(transaction, folded(counter))
+    visit = VISITS.get(transaction, visit_id) if visit_id else None
+    return visit if visit and visit.state == State.WAITING else None
+
+
+def _what_is_asked(visit: Visit) -> tuple[object, ...]:
+    return (
+        folded(visit.counter),
+        visit.person_id,
+        visit.request and replace(visit.request, expires=0),
+    )
+
+
+def _checked_digest(digest: str) -> str:
+    if not re.fullmatch(r"[0-9a-fA-F]{64}", digest):
+        raise BadText("the document's SHA-256 must be 64 hexadecimal digits")
+    return digest.lower()

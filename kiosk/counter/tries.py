@@ -1,0 +1,182 @@
+"""One try: reserved as a failure, judged outside the write lock, then settled."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from kiosk.counter import dossier, learning
+from kiosk.counter.decoy import decoy
+from kiosk.counter.desk import Desk
+from kiosk.counter.encoding import decode_ink, encode_ink
+from kiosk.counter.errors import NotFound
+from kiosk.counter.judging import REPLAY_REASON, Judgement, judge
+from kiosk.counter.lockout import Lockout
+from kiosk.counter.records import FILE, Origin, Outcome, Person, Reference, Try
+from kiosk.counter.retention import purge_when_due, service_time
+from kiosk.counter.shelves import RecordKind
+from kiosk.ink.errors import InkError
+from kiosk.ink.kinds import Ink
+from kiosk.matching.replay import is_replay
+from kiosk.matching.template import check_query
+from templates_store.transaction import Transaction
+
+
+@dataclass(frozen=True)
+class Reservation:
+    person_id: str
+    person: Person | None
+    ink: Ink
+    record: Try
+    number: int  # in the audit trail
+    references: Sequence[Reference] = ()
+    stored_inks: Sequence[bytes] = ()
+    fingerprints: Sequence[bytes] = ()
+
+    @property
+    def needs_judging(self) -> bool:
+        return self.record.outcome == Outcome.INTERRUPTED
+
+
+@dataclass(frozen=True)
+class Finding:
+    judgement: Judgement
+    displaced: list[Reference] | None  # None unless the ink is to be learnt
+
+
+class Tries:
+    def __init__(self, desk: Desk, lockout: Lockout) -> None:
+        self._desk = desk
+        self._lockout = lockout
+
+    def verify(self, person_id: str, ink: Ink, *, by: str) -> Try:
+        """For staff, from a file. An unknown ID counts as a failure, then raises NotFound."""
+        check_query(ink)
+        with self._desk.store.write() as transaction:
+            person = dossier.find(transaction, person_id)
+            if person and not person.of_kind(ink.kind) and not person.staff_check_only:
+                raise InkError(f"ID {person.id} has no {ink.kind} references to compare this with")
+            reservation = self.reserve(transaction, person_id, ink, FILE, by)
+        if reservation.person is None:
+            raise NotFound(f"ID {person_id} is not enrolled")
+        if not reservation.needs_judging:
+            return reservation.record
+        finding = self.examine(reservation)
+        with self._desk.store.write() as transaction:
+            return self.settle(transaction, reservation, finding)
+
+    def reserve(
+        self, transaction: Transaction, person_id: str, ink: Ink, origin: Origin, by: str
+    ) -> Reservation:
+        """Once this is committed the try has failed, unless `settle` says otherwise."""
+        purge_when_due(transaction, self._desk.settings.counter.keep_tries_days)
+        person = dossier.find(transaction, person_id)
+        if person and person.staff_check_only:
+            outcome, reason = Outcome.STAFF_CHECK, "this person is checked by staff only"
+        elif self._lockout.reserve(transaction, person_id):
+            outcome, reason = Outcome.INTERRUPTED, "the try was cut short"
+        else:
+            outcome, reason = Outcome.LOCKED, "the ID is locked after too many failures"
+        record = Try(secrets.token_hex(12), transaction.now, self._desk.name, by, origin, outcome)
+        record = replace(record, reasons=(reason,))
+        handle = person.handle if person else None
+        stopped = {} if outcome == Outcome.INTERRUPTED else {"outcome": outcome}
+        number = self._desk.log(transaction, "try", handle, by, source=origin.source, **stopped)
+        reservation = Reservation(person_id, person, ink, record, number)
+        self._keep_ink(transaction, reservation)
+        self._keep_record(transaction, reservation, record)
+        if person is None or not (references := person.of_kind(ink.kind)):
+            return reservation
+        return replace(
+            reservation,
+            references=references,
+            stored_inks=dossier.stored_inks(transaction, person, references),
+            fingerprints=dossier.fingerprints(transaction, person.handle),
+        )
+
+    def examine(self, reservation: Reservation) -> Finding:
+        rules, ink, record = self._desk.settings.counter, reservation.ink, reservation.record
+        references, stored_inks, fingerprints = (
+            (reservation.references, reservation.stored_inks, reservation.fingerprints)
+            if reservation.references
+            else decoy(rules.references)
+        )
+        inks = list(zip(references, map(decode_ink, stored_inks), strict=True))
+        template = self._desk.template(inks)
+        judgement = judge(template, references, fingerprints, ink, record.origin)
+        if (
+            rules.learn
+            and judgement.outcome == Outcome.ACCEPTED
+            and reservation.person
+            and learning.may_learn(reservation.person, record.origin, record.at)
+        ):
+            return Finding(judgement, learning.displaced(template, inks, ink))
+        return Finding(judgement, None)
+
+    def settle(self, transaction: Transaction, reservation: Reservation, finding: Finding) -> Try:
+        """Decide against the store as it is now: another counter may have been at work."""
+        record, before, ink = reservation.record, reservation.person, reservation.ink
+        person = dossier.find(transaction, reservation.person_id)
+        if before is None or person is None or person.handle != before.handle:
+            person = None
+            record = replace(
+                record, outcome=Outcome.UNKNOWN_ID, reasons=("the ID is not enrolled",)
+            )
+        elif not reservation.references:
+            reason = f"this person has no {ink.kind} references"
+            record = replace(record, outcome=Outcome.WRONG_DEVICE, reasons=(reason,))
+        elif person.enrolled(ink.kind) == before.enrolled(ink.kind) and not person.staff_check_only:
+            record = _judged(record, finding.judgement)
+            since = dossier.fingerprints(transaction, person.handle, after=reservation.number)
+            if is_replay(finding.judgement.fingerprint, since):
+                record = replace(record, outcome=Outcome.REPLAY, reasons=(REPLAY_REASON,))
+
+        handle = person.handle if person else None
+        number = self._desk.log(
+            transaction, "verdict", handle, record.by, outcome=record.outcome, of=reservation.number
+        )
+        if person and record.accepted:
+            self._lockout.clear(transaction, person.id)
+            dossier.add_fingerprint(
+                transaction, person.handle, finding.judgement.fingerprint, number
+            )
+            if finding.displaced is not None and person == before:
+                learning.keep(transaction, person, ink, record.origin, finding.displaced)
+                self._desk.log(transaction, "learn", handle, record.by)
+                record = replace(record, learnt=True)
+        self._keep_record(transaction, replace(reservation, person=person), record)
+        return record
+
+    def _keep_ink(self, transaction: Transaction, reservation: Reservation) -> None:
+        content = encode_ink(reservation.ink)
+        if reservation.person is None:
+            # A stranger has consented to nothing, but the disk must be given as much to do.
+            transaction.put(RecordKind.DECOY, "", bytes(len(content)))
+            return
+        transaction.put(
+            RecordKind.TRY_INK,
+            reservation.record.id,
+            content,
+            owner=reservation.person.handle,
+            service_time=service_time(transaction),
+        )
+
+    def _keep_record(self, transaction: Transaction, reservation: Reservation, record: Try) -> None:
+        dossier.TRIES.put(
+            transaction,
+            record.id,
+            record,
+            owner=reservation.person.handle if reservation.person else None,
+            rank=reservation.number,
+            service_time=service_time(transaction),
+        )
+
+
+def _judged(record: Try, judgement: Judgement) -> Try:
+    return replace(
+        record,
+        outcome=judgement.outcome,
+        score=float(judgement.verdict.score),
+        threshold=float(judgement.verdict.threshold),
+        matchers={name: float(score) for name, score in judgement.verdict.matchers.items()},
+        reasons=judgement.reasons,
+    )

@@ -1,0 +1,61 @@
+"""Visits: starting one at the kiosk, and what staff see of them and decide."""
+
+from dataclasses import replace
+from itertools import islice
+
+from kiosk.counter import dossier, visit_book
+from kiosk.counter.customer import CustomerVisit
+from kiosk.counter.desk import Desk
+from kiosk.counter.errors import Conflict
+from kiosk.counter.lockout import Lockout
+from kiosk.counter.records import State, Visit
+from kiosk.counter.texts import checked_id
+from kiosk.counter.tries import Tries
+from kiosk.matching.replay import fingerprint
+
+
+class Visits:
+    def __init__(self, desk: Desk, tries: Tries, lockout: Lockout) -> None:
+        self._desk = desk
+        self._tries = tries
+        self._lockout = lockout
+
+    def walk_up(self, person_id: str) -> CustomerVisit:
+        """Looks nothing up, so that an unknown ID starts like any other."""
+        return CustomerVisit(self._desk, self._tries, self._lockout, checked_id(person_id), None)
+
+    def answer(self, request: Visit) -> CustomerVisit:
+        person_id = checked_id(request.person_id or "")
+        return CustomerVisit(self._desk, self._tries, self._lockout, person_id, request.id)
+
+    def get(self, visit_id: str) -> Visit:
+        """A request or a walk-up. Cheap enough to poll."""
+        with self._desk.store.read() as transaction:
+            visit = visit_book.require(transaction, visit_id)
+            if not visit_book.lapse(transaction, visit):
+                return visit
+        with self._desk.store.write() as transaction:
+            return visit_book.current(self._desk, transaction, visit_id)
+
+    def recent(self, limit: int = 50) -> list[Visit]:
+        """At every counter, the latest news first."""
+        with self._desk.store.read() as transaction:
+            visits = list(islice(visit_book.VISITS.scan(transaction), limit))
+        return [self.get(visit.id) if visit.state == State.WAITING else visit for visit in visits]
+
+    def decide(self, visit_id: str, *, accept: bool, by: str) -> Visit:
+        """A person's decision on "see staff". It unlocks nothing, and nothing is learnt from it."""
+        with self._desk.store.write() as transaction:
+            visit = visit_book.current(self._desk, transaction, visit_id)
+            if visit.state != State.SEE_STAFF:
+                raise Conflict(f"this visit needs no decision: it is {visit.state}")
+            if accept and visit.person_id is None:
+                raise Conflict("the ID is not enrolled, so there is nobody to accept")
+            state = State.STAFF_ACCEPTED if accept else State.STAFF_DECLINED
+            visit = visit_book.finish(
+                self._desk, transaction, replace(visit, decided_by=by), state, by
+            )
+            if accept and visit.last_try and (handle := visit_book.handle_of(transaction, visit)):
+                mark = fingerprint(dossier.try_ink(transaction, visit.last_try.id))
+                dossier.add_fingerprint(transaction, handle, mark, transaction.trail.length())
+            return visit
