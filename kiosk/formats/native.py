@@ -32,7 +32,7 @@ _NAMES = {name.replace("_", ""): name for name in _UNITS} | {
     "pendown": "down",
 }
 _SUFFIXES = "|".join(sorted({unit for units in _UNITS.values() for unit in units if unit}))
-_TITLE = re.compile(rf"(.*?)(?:[(\[](.*)[)\]]|[_ /]({_SUFFIXES}))?", re.DOTALL)
+_TITLE = re.compile(rf"(.*?)(?:[(\[]([^(\[]*)[)\]]|[_ /]({_SUFFIXES}))?", re.DOTALL)
 _SWITCH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 _SEPARATORS = ",;\t| "
 _MAYBE_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")

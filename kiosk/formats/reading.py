@@ -2,12 +2,12 @@
 
 import json
 import re
-import stat
 from os import PathLike
 from pathlib import Path
 
 from kiosk.formats import iso, native, research, signature_pad
-from kiosk.ink.errors import InkError
+from kiosk.formats.files import read_at_most
+from kiosk.ink.errors import InkError, naming
 from kiosk.ink.kinds import Ink
 
 MAX_BYTES = 32 * 1024 * 1024
@@ -23,13 +23,7 @@ def read(path: str | PathLike[str]) -> Ink:
     """Pen data gives a Signature and an image a Scan. Anything else raises InkError."""
     file = Path(path)
     try:
-        status = file.stat()
-        # Opening a pipe waits for ever, and a device never ends.
-        if not stat.S_ISREG(status.st_mode):
-            what = "a folder, not a file" if file.is_dir() else "not a regular file"
-            raise InkError(f"{file}: {what}")
-        with file.open("rb") as stream:
-            content = stream.read(min(status.st_size, MAX_BYTES) + 1)
+        content = read_at_most(file, MAX_BYTES)
     except OSError as error:
         raise InkError(f"{file}: {error.strerror}") from None
     return read_bytes(content, str(file))
@@ -37,10 +31,8 @@ def read(path: str | PathLike[str]) -> Ink:
 
 def read_bytes(content: bytes, name: str) -> Ink:
     """Read a file that is already in memory. Errors start with `name`."""
-    try:
+    with naming(name):
         return _parse(content, name)
-    except InkError as error:
-        raise type(error)(f"{name}: {error}") from None
 
 
 def files_in(folder: Path) -> list[Path]:

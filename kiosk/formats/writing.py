@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from kiosk.formats import iso, native
-from kiosk.ink.errors import InkError
+from kiosk.ink.errors import InkError, naming
 from kiosk.ink.kinds import Ink
 from kiosk.ink.signature import Signature
 
@@ -32,10 +32,8 @@ def encode(ink: Ink, suffix: str) -> bytes:
 def write(ink: Ink, path: str | PathLike[str], *, overwrite: bool = False) -> None:
     """Write the file and its folders. One that holds something else is kept, unless told."""
     file = Path(path)
-    try:
+    with naming(file):
         content = encode(ink, file.suffix)
-    except InkError as error:
-        raise InkError(f"{file}: {error}") from None
     if file.exists():
         if not file.is_file():
             raise InkError(f"{file}: not a regular file")

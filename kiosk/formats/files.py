@@ -1,0 +1,20 @@
+"""Opening a file that a user names, whatever it turns out to be."""
+
+import errno
+import stat
+from io import BufferedReader
+from pathlib import Path
+
+
+def open_regular(file: Path) -> BufferedReader:
+    """Opening a pipe would wait for ever, and a device may never end."""
+    if not stat.S_ISREG(file.stat().st_mode):
+        cause = "a folder, not a file" if file.is_dir() else "not a regular file"
+        raise OSError(errno.EINVAL, cause, str(file))
+    return file.open("rb")
+
+
+def read_at_most(file: Path, limit: int) -> bytes:
+    """A longer file gives one byte more than the limit, so that the caller can tell."""
+    with open_regular(file) as stream:
+        return stream.read(min(file.stat().st_size, limit) + 1)
