@@ -1,0 +1,1 @@
+"""Two papers as they were published, for comparison. The counter never uses them."""
