@@ -1,0 +1,1 @@
+"""Error rates on corpora of real signatures."""

@@ -1,0 +1,103 @@
+"""Finding out who wrote which file in a corpus."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+from kiosk.formats.reading import files_in, read
+from kiosk.ink.errors import InkError, TooLittleInk
+from kiosk.ink.kinds import Ink, Kind
+
+SVC_GENUINE = 20
+
+_SVC = re.compile(r"u(\d+)s(\d+)")
+_SIGCOMP = re.compile(r"nfi-(\d{3})\d\d(\d{3})")
+_CEDAR = re.compile(r"(original|forgeries)_(\d+)_\d+")
+
+
+@dataclass(frozen=True)
+class Writer:
+    """One person's signatures in the order of their file names, and the forgeries of them.
+
+    Files are read on first use. One without ink is left out; any other bad file is an error.
+    """
+
+    id: str
+    kind: Kind
+    genuine_files: tuple[Path, ...]
+    forged_files: tuple[Path, ...]
+
+    @cached_property
+    def genuine(self) -> list[Ink]:
+        return list(read_inked(self.genuine_files, self.kind))
+
+    @cached_property
+    def forged(self) -> list[Ink]:
+        return list(read_inked(self.forged_files, self.kind))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    layout: str
+    kind: Kind
+    writers: tuple[Writer, ...]
+
+
+def load_corpus(folder: Path) -> Corpus:
+    """Find SVC2004, SigComp2009, CEDAR, or `<person>/genuine/` and `<person>/forged/` folders."""
+    layouts = set()
+    genuine: dict[str, list[Path]] = defaultdict(list)
+    forged: dict[str, list[Path]] = defaultdict(list)
+    for path in _files_below(folder, depth=2):
+        if label := _label(path):
+            layout, id, is_genuine = label
+            layouts.add(layout)
+            (genuine if is_genuine else forged)[id].append(path)
+    shelves = ({path.parent for path in own} for own in genuine.values())
+    if len(layouts) > 1 or any(len(shelf) > 1 for shelf in shelves):
+        raise InkError(f"{folder}: holds several corpora: name the folder of one")
+    first = next(read_inked(chain(*genuine.values())), None)
+    if first is None:
+        raise InkError(
+            f"{folder}: no corpus here: expected signatures in <person>/genuine/ and "
+            "<person>/forged/, or the files of SVC2004, SigComp2009 or CEDAR"
+        )
+    ids = sorted(genuine, key=lambda id: (len(id), id))
+    writers = (Writer(id, first.kind, tuple(genuine[id]), tuple(forged[id])) for id in ids)
+    return Corpus(layouts.pop(), first.kind, tuple(writers))
+
+
+def read_inked(paths: Iterable[Path], kind: Kind | None = None) -> Iterator[Ink]:
+    """Read each file that has ink in it."""
+    for path in paths:
+        try:
+            ink = read(path)
+        except TooLittleInk:
+            continue
+        if kind and ink.kind != kind:
+            raise InkError(f"{path}: {ink.kind} ink in a corpus of {kind} ink")
+        yield ink
+
+
+def _files_below(folder: Path, depth: int) -> list[Path]:
+    inner = [path for path in folder.iterdir() if path.is_dir() and not path.name.startswith(".")]
+    below = [file for path in sorted(inner) if depth for file in _files_below(path, depth - 1)]
+    return files_in(folder) + below
+
+
+def _label(path: Path) -> tuple[str, str, bool] | None:
+    """The layout that a file belongs to, whose signature it shows, and whether it is genuine."""
+    name, shelf = path.stem.lower(), path.parent.name.lower()
+    if shelf in ("genuine", "forged"):
+        return "folders", path.absolute().parent.parent.name, shelf == "genuine"
+    if match := _SVC.fullmatch(name):
+        return "SVC2004", match[1], int(match[2]) <= SVC_GENUINE
+    if match := _SIGCOMP.fullmatch(name):
+        return "SigComp2009", match[2], match[1] == match[2]
+    if match := _CEDAR.fullmatch(name):
+        return "CEDAR", match[2], match[1] == "original"
+    return None

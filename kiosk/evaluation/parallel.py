@@ -1,0 +1,33 @@
+"""One job for each writer, on every core."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import track
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def in_parallel(
+    work: Callable[[Job], Result], jobs: Sequence[Job], title: str, cores: int | None = None
+) -> list[Result]:
+    """The results in order, with a progress bar if standard error is a terminal."""
+
+    def collect(results: Iterable[Result]) -> list[Result]:
+        console = Console(stderr=True)
+        hidden = not console.is_terminal
+        return list(
+            track(results, title, len(jobs), console=console, transient=True, disable=hidden)
+        )
+
+    if cores == 1:
+        return collect(map(work, jobs))
+    # The workers inherit this. Without it, each would start a thread for every core.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
+        return collect(pool.map(work, jobs))

@@ -1,0 +1,151 @@
+"""Trying one writer's queries against that writer's references."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import cycle
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import numpy as np
+
+from kiosk.evaluation.corpora import Writer, read_inked
+from kiosk.evaluation.protocols import DRAWS, Change, Protocol
+from kiosk.ink.errors import TooLittleInk
+from kiosk.ink.kinds import Ink, Kind
+from kiosk.matching.published.vatsa import VatsaTemplate
+from kiosk.matching.template import Template, check_query, check_reference
+from kiosk.matching.verdict import Strictness, Verdict
+
+if TYPE_CHECKING:
+    from kiosk.matching.pen.calibration import Calibration
+
+MAX_STRANGERS = 100
+SPARE_ENROLMENT_TRIES = 3
+
+Verdicts = list[Verdict | None]
+"""None stands for ink that is too little to judge: a failure to acquire."""
+
+
+@dataclass(frozen=True)
+class Method:
+    published: bool
+    strictness: Strictness
+    weights: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Job:
+    writer: Writer
+    strangers: Sequence[Path]
+    protocols: Sequence[Protocol]
+    method: Method
+    calibration: "Calibration | None"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What one template made of its queries."""
+
+    genuine: Verdicts
+    skilled: Verdicts
+    random: Verdicts
+    raises: dict[str, float]
+    """For each strictness, how far above the verdicts' own threshold it puts the bar."""
+    spare_tries: int | None
+    """How many more signatures the enrolment took than it keeps; None if it failed."""
+
+
+def run_job(job: Job) -> list[list[Trial]]:
+    """For each protocol, a trial for each choice of references. Too few give no trial."""
+    return [list(_trials(job, protocol)) for protocol in job.protocols]
+
+
+def _trials(job: Job, protocol: Protocol) -> Iterator[Trial]:
+    writer, count = job.writer, protocol.references
+    genuine = [
+        ink for ink in _changed(writer.genuine, protocol.device) if _passes(check_query, ink)
+    ]
+    forged = [ink for ink in _changed(writer.forged, protocol.device) if _passes(check_query, ink)]
+    if len(genuine) <= count:
+        return
+    paths = job.strangers if protocol.strangers else ()
+    strangers = [ink for path in paths for ink in _stranger(path, writer.kind)]
+    unusable_genuine = [None] * (len(writer.genuine_files) - len(genuine))
+    unusable_forged = [None] * (len(writer.forged_files) - len(forged))
+    build = partial(
+        Template,
+        strictness=job.method.strictness,
+        weights=job.method.weights,
+        calibration=job.calibration,
+    )
+    spare_tries = 0 if job.method.published else _enrol(genuine, count, build)
+    draws, raises = DRAWS if protocol.random else 1, {}
+    random = np.random.default_rng(list(writer.id.encode(errors="replace")))
+    for draw in range(draws):
+        chosen = random.permutation(len(genuine))[:count] if protocol.random else range(count)
+        references = [genuine[i] for i in sorted(chosen)]
+        own = [ink for i, ink in enumerate(genuine) if i not in chosen]
+        template: Template | VatsaTemplate
+        if job.method.published:
+            template, raises = VatsaTemplate(references), {"published": 0.0}
+        else:
+            template = build(references)
+            if protocol.lessons is not None:
+                later = len(own) * 2 // 3
+                offers, own = {"genuine": own[:later], "forged": forged}, own[later:]
+                for ink in (ink for lesson in protocol.lessons for ink in offers[lesson]):
+                    template = template.learn(ink)
+            raises = raises or _raises(template, build)
+        copies = list(map(protocol.forger, forged, cycle(own))) if protocol.forger else forged
+        verify = partial(_verify_all, template)
+        yield Trial(
+            genuine=verify(_changed(own, protocol.queries)) + unusable_genuine,
+            skilled=verify(_changed(copies, protocol.queries)) + unusable_forged,
+            random=verify(strangers[draw::draws]),
+            raises=raises,
+            spare_tries=spare_tries,
+        )
+
+
+def _changed(inks: list[Any], change: Change | None) -> list[Any]:
+    return list(map(change, inks)) if change else inks
+
+
+@lru_cache(maxsize=2 * MAX_STRANGERS)
+def _stranger(path: Path, kind: Kind) -> list[Ink]:
+    return list(read_inked([path], kind))
+
+
+def _passes(check: Callable[[Ink], None], ink: Ink) -> bool:
+    try:
+        check(ink)
+    except TooLittleInk:
+        return False
+    return True
+
+
+def _verify_all(template: Template | VatsaTemplate, queries: list[Ink]) -> Verdicts:
+    return [template.verify(ink) if _passes(check_query, ink) else None for ink in queries]
+
+
+def _enrol(genuine: list[Ink], count: int, build: Callable[..., Template]) -> int | None:
+    """As at the counter: ink that is too simple, or unlike the rest, is asked for again."""
+    kept = []
+    for given, ink in enumerate(genuine[: count + SPARE_ENROLMENT_TRIES], 1):
+        if _passes(check_reference, ink):
+            kept.append(ink)
+        if len(kept) == count:
+            if (odd := build(kept).odd_one_out()) is None:
+                return given - count
+            del kept[odd]
+    return None
+
+
+def _raises(template: Template, build: Callable[..., Template]) -> dict[str, float]:
+    references, learned = template.references, template.learned
+    bars = {
+        level: build(references, learned, strictness=level).verify(references[0]).threshold
+        for level in get_args(Strictness)
+    }
+    return {level: bar - bars[template.strictness] for level, bar in bars.items()}

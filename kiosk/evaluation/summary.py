@@ -1,0 +1,152 @@
+"""From the trials of every writer to the figures of one protocol. Rates run from 0 to 1."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from kiosk.evaluation.rates import Floats, equal_error_rate, interval
+from kiosk.evaluation.scoring import Trial, Verdicts
+
+FUSED = "fused"
+VISIT_TRIES = 3
+WORST_WRITERS = 5
+
+Group = Literal["genuine", "skilled", "random"]
+Impostors = Literal["skilled", "random"]
+Trials = Mapping[str, Sequence[Trial]]
+"""By writer."""
+
+
+@dataclass(frozen=True)
+class Rate:
+    """With its 95% interval over writers."""
+
+    rate: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Errors:
+    """Genuine signatures refused and forgeries accepted. None where there were none to try."""
+
+    genuine: Rate | None
+    skilled: Rate | None
+    random: Rate | None
+
+
+@dataclass(frozen=True)
+class Summary:
+    writers: int
+    writers_left_out: int
+    """They have no genuine signature beyond the references."""
+    failed_to_enrol: list[str]
+    asked_again_to_enrol: list[str]
+    queries: dict[Group, int]
+    failed_to_acquire: dict[Group, int]
+    equal_error: dict[Impostors, dict[str, Rate]]
+    one_try: dict[str, Errors]
+    visit: dict[str, Errors]
+    worst: dict[Group, dict[str, float]]
+
+
+def summarise(everyone: Trials) -> Summary:
+    trials = {id: own for id, own in everyone.items() if own}
+    every = [trial for own in trials.values() for trial in own]
+    groups: tuple[Group, ...] = get_args(Group)
+    verdicts = {g: [verdict for trial in every for verdict in getattr(trial, g)] for g in groups}
+    return Summary(
+        writers=len(trials),
+        writers_left_out=len(everyone) - len(trials),
+        failed_to_enrol=[id for id, own in trials.items() if own[0].spare_tries is None],
+        asked_again_to_enrol=[id for id, own in trials.items() if own[0].spare_tries],
+        queries={group: len(verdicts[group]) for group in groups},
+        failed_to_acquire={group: verdicts[group].count(None) for group in groups},
+        equal_error={
+            group: {name: _equal_error(trials, group, name) for name in score_names(trials)}
+            for group in get_args(Impostors)
+            if verdicts[group]
+        },
+        one_try={level: _errors(trials, level, 1) for level in every[0].raises},
+        visit={level: _errors(trials, level, VISIT_TRIES) for level in every[0].raises},
+        worst={group: _worst(trials, group) for group in groups[:2]},
+    )
+
+
+def score_names(trials: Trials) -> list[str]:
+    first = next(v for own in trials.values() for trial in own for v in trial.genuine if v)
+    return [*first.matchers, FUSED]
+
+
+def scores(trials: Trials, group: Group, name: str = FUSED) -> list[Floats]:
+    """An array for each writer. Ink that could not be judged has the lowest score there is."""
+    return [
+        np.array(
+            [
+                -np.inf if not v else v.score if name == FUSED else v.matchers[name]
+                for trial in own
+                for v in getattr(trial, group)
+            ]
+        )
+        for own in trials.values()
+    ]
+
+
+def flips(before: Trials, after: Trials) -> float:
+    """The share of genuine and skilled queries whose verdict is not the same in both."""
+    old, new = (
+        np.concatenate([_accepted(t.genuine + t.skilled) for own in run.values() for t in own])
+        for run in (before, after)
+    )
+    return float(np.mean(old != new))
+
+
+def _rate(statistic: Callable[[NDArray[np.int64]], float], writers: int) -> Rate:
+    return Rate(statistic(np.arange(writers)), *interval(statistic, writers))
+
+
+def _equal_error(trials: Trials, group: Impostors, name: str) -> Rate:
+    genuine, forged = scores(trials, "genuine", name), scores(trials, group, name)
+
+    def among(writers: NDArray[np.int64]) -> float:
+        own, others = (np.concatenate([side[i] for i in writers]) for side in (genuine, forged))
+        return equal_error_rate(genuine=own, forged=others) if len(others) else np.nan
+
+    return _rate(among, len(trials))
+
+
+def _accepted(verdicts: Verdicts, raised: float = 0.0) -> NDArray[np.bool_]:
+    return np.array([bool(v and v.score >= v.threshold + raised) for v in verdicts], dtype=bool)
+
+
+def _counts(trials: Sequence[Trial], group: Group, level: str | None, tries: int) -> Floats:
+    """How many visits end wrongly, and out of how many. A visit is consecutive signatures."""
+    counts = np.zeros(2)
+    for trial in trials:
+        accepted = _accepted(getattr(trial, group), trial.raises[level] if level else 0.0)
+        if len(accepted) >= tries:
+            let_in = sliding_window_view(accepted, tries).any(axis=1)
+            counts += np.sum(let_in != (group == "genuine")), len(let_in)
+    return counts
+
+
+def _errors(trials: Trials, level: str, tries: int) -> Errors:
+    def share(group: Group) -> Rate | None:
+        wrong, out_of = np.array([_counts(own, group, level, tries) for own in trials.values()]).T
+
+        def among(writers: NDArray[np.int64]) -> float:
+            return float(wrong[writers].sum() / (out_of[writers].sum() or np.nan))
+
+        return _rate(among, len(trials)) if out_of.any() else None
+
+    return Errors(share("genuine"), share("skilled"), share("random"))
+
+
+def _worst(trials: Trials, group: Group) -> dict[str, float]:
+    counts = {id: _counts(own, group, None, 1) for id, own in trials.items()}
+    shares = {id: float(wrong / out_of) for id, (wrong, out_of) in counts.items() if wrong}
+    return dict(sorted(shares.items(), key=lambda item: -item[1])[:WORST_WRITERS])

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import brentq
+from sklearn.metrics import roc_curve
+
+from kiosk.evaluation.rates import equal_error_rate, error_curve, interval
+
+tied_scores = st.lists(st.integers(-5, 5).map(float), min_size=1, max_size=40)
+
+
+def roc(genuine, forged):
+    labels = [1] * len(genuine) + [0] * len(forged)
+    return roc_curve(labels, [*genuine, *forged], drop_intermediate=False)[:2]
+
+
+@given(tied_scores, tied_scores)
+def test_the_curve_agrees_with_scikit_learn(genuine, forged):
+    false_positives, true_positives = roc(genuine, forged)
+    accepted, refused = error_curve(genuine=genuine, forged=forged)
+    assert accepted[::-1] == pytest.approx(false_positives)
+    assert refused[::-1] == pytest.approx(1 - true_positives)
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 8])
+def test_the_equal_error_rate_agrees_with_scikit_learn(decimals):
+    random = np.random.default_rng(decimals)
+    genuine, forged = (random.normal(mean, 1, n).round(decimals) for mean, n in ((2, 300), (0, 70)))
+    expected = brentq(lambda rate: 1 - rate - np.interp(rate, *roc(genuine, forged)), 0, 1)
+    assert equal_error_rate(genuine=genuine, forged=forged) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("genuine", "forged", "rate"),
+    [([2, 3], [0, 1], 0), ([0, 1], [2, 3], 1), ([1, 1], [1], 0.5), ([-np.inf, 2, 3, 4], [0], 0.25)],
+)
+def test_equal_error_rates_that_can_be_seen_by_eye(genuine, forged, rate):
+    assert equal_error_rate(genuine=genuine, forged=forged) == rate
+
+
+def test_no_scores_give_no_rate():
+    with pytest.raises(ValueError, match="both"):
+        equal_error_rate(genuine=[1.0], forged=[])
+
+
+def test_the_interval_of_a_mean_is_two_standard_errors_each_way():
+    values = np.random.default_rng(1).normal(size=200)
+    reach = 1.96 * values.std() / np.sqrt(200)
+    found = interval(lambda writers: values[writers].mean(), 200)
+    assert found == pytest.approx((values.mean() - reach, values.mean() + reach), abs=reach / 5)
