@@ -28,7 +28,7 @@ class Scan:
             raise InkError("a scan must be a two-dimensional bitmap")
         if not page.any():
             raise TooLittleInk("the page is blank")
-        self.ink: Bitmap = _reduce(page[ink_box(page)]).copy()
+        self.ink: Bitmap = reduced(page[ink_box(page)], MAX_SIDE).copy()
         self.ink.flags.writeable = False
 
     def __repr__(self) -> str:
@@ -41,9 +41,18 @@ def ink_box(ink: Bitmap) -> tuple[slice, slice]:
     return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
 
 
-def _reduce(ink: Bitmap) -> Bitmap:
+def stroke_width(ink: Bitmap) -> float:
+    """The mean, in pixels: twice the ink's area over the length of its outline."""
+    edges = sum(
+        np.count_nonzero(np.diff(ink, axis=axis, prepend=False, append=False)) for axis in (0, 1)
+    )
+    # Pixel edges make a slanting outline longer, by 4 / pi on average.
+    return float(2 * np.count_nonzero(ink) / (edges * np.pi / 4))
+
+
+def reduced(ink: Bitmap, side: int) -> Bitmap:
     """Any ink in a block inks its pixel, so that no thin stroke is lost."""
-    step = -(-max(ink.shape) // MAX_SIDE)
+    step = -(-max(ink.shape) // side)
     if step > 1:
         for axis in (0, 1):
             ink = np.logical_or.reduceat(ink, np.arange(0, ink.shape[axis], step), axis=axis)

@@ -1,0 +1,69 @@
+"""Finding the line that a form prints under a signature. No hand draws one as straight."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kiosk.ink.scan import Bitmap, ink_box
+
+_MAX_LINES = 4
+_MAX_SLOPE = 0.2
+# The ink's width is cut into stretches, so that a dotted line counts as much as a solid one.
+_STRETCHES = 40
+_LEAST_STRETCHES = 26
+_LEAST_DOTTED = 0.3
+_STRAIGHT_PIXELS = 1.0
+# How far the middle of a printed line strays, as a standard deviation in pixels.
+_MAX_WAVER = 0.4
+_HALO_PIXELS = 2
+
+Integers = NDArray[np.intp]
+
+
+def printed_lines(ink: Bitmap) -> Bitmap:
+    """The pixels of long, straight, nearly level lines, except where a stroke crosses them."""
+    lines = np.zeros_like(ink)
+    box = ink_box(ink)
+    width = box[1].stop - box[1].start
+    # Each unbroken run of ink down a column.
+    edges = np.diff(ink.T, axis=1, prepend=False, append=False)
+    columns, rows = np.divmod(np.flatnonzero(edges), edges.shape[1])
+    x, tops, ends = columns[::2], rows[::2], rows[1::2]
+    for _ in range(_MAX_LINES):
+        on_line = _runs_of_line(x - box[1].start, tops, ends, width)
+        if on_line is None:
+            break
+        for column, top, end in zip(x[on_line], tops[on_line], ends[on_line], strict=True):
+            lines[max(top - _HALO_PIXELS, 0) : end + _HALO_PIXELS, column] = True
+        x, tops, ends = x[~on_line], tops[~on_line], ends[~on_line]
+    return lines
+
+
+def _runs_of_line(x: Integers, tops: Integers, ends: Integers, width: int) -> Bitmap | None:
+    if min(len(x), width) < 2 * _STRETCHES:
+        return None
+    middles, heights = (tops + ends - 1) / 2, ends - tops
+    off_line = middles - _likeliest_line(x, middles, width)
+    for tolerance in (3 * _STRAIGHT_PIXELS, _STRAIGHT_PIXELS, _STRAIGHT_PIXELS):
+        close = np.abs(off_line) <= tolerance
+        counts = np.bincount(x[close] * _STRETCHES // width)
+        if np.sum(counts >= _LEAST_DOTTED * width / _STRETCHES) < _LEAST_STRETCHES:
+            return None
+        off_line -= np.polyval(np.polyfit(x[close], off_line[close], 1), x)
+    thickness = np.median(heights[close])
+    if off_line[close].std() > _MAX_WAVER or thickness > width / _STRETCHES:
+        return None
+    return np.abs(off_line) + heights / 2 <= thickness / 2 + 1.5 * _STRAIGHT_PIXELS
+
+
+def _likeliest_line(x: Integers, y: NDArray[np.float64], width: int) -> NDArray[np.float64]:
+    """A Hough transform on a sample of the points. Gives the line's height at each x."""
+    slopes = np.arange(-_MAX_SLOPE, _MAX_SLOPE, 3 / width)
+    sample = np.random.default_rng(0).integers(len(x), size=600)
+    heights = y[sample] - slopes[:, None] * x[sample]
+    lowest = heights.min()
+    cells = ((heights - lowest) / 2).astype(np.intp)
+    size = cells.max() + 2
+    votes = np.bincount((cells + size * np.arange(len(slopes))[:, None]).ravel(), minlength=2)
+    slope, cell = divmod(int(np.argmax(votes[:-1] + votes[1:])), size)
+    line: NDArray[np.float64] = lowest + 2 * (cell + 1) + slopes[slope] * x
+    return line

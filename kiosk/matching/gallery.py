@@ -1,0 +1,107 @@
+"""Whose signature is this? Search keys make a shortlist, and the full matcher ranks it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from math import log
+
+import numpy as np
+
+from kiosk.ink.errors import InkError
+from kiosk.ink.kinds import Ink
+from kiosk.matching.memo import once_each
+from kiosk.matching.search_keys import FORMATS, KEY_BYTES, is_current, search_key
+from kiosk.matching.template import Template, check_query
+from kiosk.matching.verdict import Verdict
+
+__all__ = ["Gallery", "is_current", "search_key"]
+
+SHORTLIST = 8
+# Every further person is one more chance of a stranger's match.
+_RAISE_PER_LOG_PERSON = 0.2
+
+
+class Gallery:
+    """The enrolled people, searched by pen signature or by scan."""
+
+    def __init__(self, templates: Mapping[str, Template]) -> None:
+        self._load: Callable[[str], Template] = dict(templates).__getitem__
+        self._indexes = {number: _Index() for number in FORMATS.values()}
+        for person, template in templates.items():
+            self.add(person, _key_of(template))
+
+    @classmethod
+    def lazy(cls, load: Callable[[str], Template]) -> "Gallery":
+        """An empty gallery to `add` stored keys to. It loads only the people on a shortlist."""
+        gallery = cls({})
+        gallery._load = load
+        return gallery
+
+    def add(self, person: str, key: bytes) -> None:
+        """The key replaces any that the person has for the same kind of ink."""
+        if not is_current(key):
+            raise ValueError("the search key is of another format: make it again")
+        self._indexes[key[0]].put(person, key[1:])
+
+    def remove(self, person: str) -> None:
+        for index in self._indexes.values():
+            index.drop(person)
+
+    def identify(self, ink: Ink, top: int = 5) -> list[tuple[str, Verdict]]:
+        """The likeliest people, best first. If no verdict is `accepted`, it is nobody's."""
+        if top < 1:
+            raise ValueError("top must be at least 1")
+        check_query(ink)
+        key = search_key([ink])
+        index = self._indexes[key[0]]
+        if not index and any(self._indexes.values()):
+            raise InkError(f"this is {ink.kind} ink, and nobody has references of that kind")
+        ranked = []
+        for person in index.nearest(key[1:], max(top, SHORTLIST)):
+            verdict = self._load(person).verify(ink)
+            threshold = verdict.threshold + _RAISE_PER_LOG_PERSON * log(len(index))
+            ranked.append((person, replace(verdict, threshold=threshold)))
+        ranked.sort(key=lambda entry: (entry[1].accepted, entry[1].score), reverse=True)
+        return ranked[:top]
+
+
+@once_each
+def _key_of(template: Template) -> bytes:
+    return search_key(template.references)
+
+
+class _Index:
+    """The bits of one kind of ink, end to end, in the order of `_people`."""
+
+    _SIZE = KEY_BYTES - 1
+
+    def __init__(self) -> None:
+        self._bits = bytearray()
+        self._people: list[str] = []
+        self._places: dict[str, int] = {}
+
+    def __len__(self) -> int:
+        return len(self._people)
+
+    def put(self, person: str, bits: bytes) -> None:
+        self.drop(person)
+        self._places[person] = len(self._people)
+        self._people.append(person)
+        self._bits += bits
+
+    def drop(self, person: str) -> None:
+        """The last person moves into the gap."""
+        if (place := self._places.pop(person, None)) is None:
+            return
+        last = self._people.pop()
+        if last != person:
+            self._people[place], self._places[last] = last, place
+            self._bits[place * self._SIZE : (place + 1) * self._SIZE] = self._bits[-self._SIZE :]
+        del self._bits[-self._SIZE :]
+
+    def nearest(self, bits: bytes, count: int) -> list[str]:
+        if len(self) <= count:
+            return list(self._people)
+        words = np.frombuffer(bits, np.uint64)
+        differing = np.frombuffer(self._bits, np.uint64).reshape(-1, len(words)) ^ words
+        distances = np.bitwise_count(differing).sum(axis=1, dtype=np.uint16)
+        return [self._people[place] for place in np.argpartition(distances, count)[:count]]

@@ -1,0 +1,1 @@
+"""The default matcher for signatures on paper."""
