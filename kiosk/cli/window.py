@@ -1,10 +1,122 @@
 """The commands that open the kiosk window."""
 
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from kiosk.cli.context import config_folder, open_counter, settings
+from kiosk.cli.output import JsonFlag, Status, show
+
+if TYPE_CHECKING:
+    from kiosk.screens.pens import Pens
+    from kiosk.screens.window import Window
+    from kiosk.settings import DeviceSettings, Settings
+
 commands = typer.Typer()
+
+Headless = Annotated[
+    bool, typer.Option("--headless", help="Open no window, and run at full speed.")
+]
+
+
+@commands.command()
+def demo(context: typer.Context, headless: Headless = False, as_json: JsonFlag = False) -> None:
+    """Watch a synthetic signer be enrolled and accepted, and a forger refused."""
+    from kiosk.screens.simulation.script import DEMO
+
+    simulate(context, DEMO, headless, as_json)
+
+
+@commands.command()
+def simulate(
+    context: typer.Context, script: Path, headless: Headless = False, as_json: JsonFlag = False
+) -> None:
+    """Play a script of enrolments and visits through the real screens, on a throwaway store.
+
+    One step a line: "enrol ID SIGNATURE...", "visit ID SIGNATURE... OUTCOME" or "wait 5 minutes".
+    The outcome is accepted, refused, too-short or staff. Exits 0 only if all are as expected.
+    """
+    from kiosk.screens.simulation.script import read_script
+
+    chosen = settings(context)
+    steps = read_script(script, chosen.counter.references)
+    surprises = 0
+    with _window(chosen, headless=headless) as window:
+        from kiosk.screens.simulation.player import play
+
+        with closing(play(steps, chosen, window)) as results:
+            for played in results:
+                as_expected = played.outcome == played.expected
+                surprises += not as_expected
+                what = f"{played.step} {played.id} {played.signature}".rstrip()
+                remark = (
+                    "" if as_expected else f", but line {played.line} expects {played.expected}"
+                )
+                show(f"{what}: {played.outcome}{remark}", asdict(played), as_json=as_json)
+                sys.stdout.flush()
+    raise typer.Exit(Status.REFUSED if surprises else Status.OK)
 
 
 def open_kiosk(context: typer.Context) -> None:
     """What `kiosk` does with no command."""
-    raise NotImplementedError("the kiosk window is not built yet")
+    _run(context, pen_test=False)
+
+
+def open_pen_test(context: typer.Context) -> None:
+    """The live test screen alone, with no PIN and no store."""
+    _run(context, pen_test=True)
+
+
+def _run(context: typer.Context, *, pen_test: bool) -> None:
+    chosen = settings(context)
+    with _window(chosen) as window:
+        if not window.visible and not os.environ.get("SDL_VIDEODRIVER"):
+            raise RuntimeError("there is no display to open the kiosk on; `kiosk demo` needs none")
+        from kiosk.screens.clerk import Clerk
+        from kiosk.screens.controller import Controller
+        from kiosk.screens.loop import Kiosk
+        from kiosk.screens.views.pen_test import PenTest
+        from kiosk.screens.views.view import Surroundings
+
+        around = Surroundings(chosen, _pens(chosen.device, window), time.monotonic)
+        clerk = Clerk(lambda: open_counter(context))
+        controller = Controller(around, clerk, PenTest(around) if pen_test else None)
+        with closing(Kiosk(window, controller, public=not pen_test)) as kiosk:
+            # A service manager's stop must still wipe the pad and tell the teller.
+            signal.signal(signal.SIGTERM, lambda *_: setattr(controller, "running", False))
+            around.pens.start(kiosk.woken.set)
+            if not pen_test:
+                clerk.start(kiosk.woken.set)
+            kiosk.run()
+
+
+@contextmanager
+def _window(chosen: "Settings", *, headless: bool = False) -> Iterator["Window"]:
+    """Open, with its first page up before anything heavy is imported."""
+    from kiosk.screens.starting import starting_widgets
+    from kiosk.screens.texts import use_language
+    from kiosk.screens.window import Window
+
+    use_language(chosen.screen.language, config_folder() / "locale")
+    with closing(Window(monitor=chosen.screen.monitor, headless=headless)) as window:
+        window.show(starting_widgets())
+        yield window
+
+
+def _pens(device: "DeviceSettings", window: "Window") -> "Pens":
+    from drivers.finder import TabletFinder
+    from kiosk.screens.pens import Pens
+
+    if device.driver == "simulator":
+        return Pens(None)
+    finder = TabletFinder(**device.model_dump())
+    window.report_handle(finder.attach_window)
+    return Pens(finder, tablet_expected=device.driver != "auto" or bool(device.port))

@@ -1,0 +1,67 @@
+"""Buttons by name, shared by the views and their tests. Each word has one meaning."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from kiosk.screens.icons import Icon
+from kiosk.screens.texts import N_, _
+
+
+class Role(Enum):
+    PLAIN = auto()
+    MAIN = auto()  # the usual way on, which Enter takes
+    LEAVE = auto()  # the way out, which Escape takes
+    DANGER = auto()  # destroys something, so no key stands for it
+    CHARACTER = auto()  # a key of the keypad, which a real keyboard makes needless
+
+
+@dataclass(frozen=True)
+class Button:
+    name: str
+    icon: Icon | None = None
+    role: Role = Role.PLAIN
+
+    @property
+    def label(self) -> str:
+        return self.name if self.role is Role.CHARACTER else _(self.name)
+
+
+NEXT = Button(N_("Next"), role=Role.MAIN)  # go on; nothing is stored yet
+DONE = Button(N_("Done"), Icon.CHECK, Role.MAIN)  # hand in what is on this page
+CLOSE = Button(N_("Close"), role=Role.MAIN)  # the page has been read
+CANCEL = Button(N_("Cancel"), role=Role.LEAVE)  # give up the whole task, leaving nothing
+BACK = Button(N_("Back"), Icon.LEFT, Role.LEAVE)  # to the page before
+CLEAR = Button(N_("Clear"), Icon.AGAIN)  # wipe the ink, at no cost
+TRY_AGAIN = Button(N_("Try again"), role=Role.MAIN)
+
+ADMIN = Button(N_("Admin"), Icon.LOCK)
+SET_UP = Button(N_("Set up"), role=Role.MAIN)
+SIGN_OUT = Button(N_("Sign out"), Icon.SIGN_OUT, Role.LEAVE)
+ENROL = Button(N_("Enrol a person"), Icon.ENROL)
+PEOPLE = Button(N_("People"), Icon.SEARCH)
+TEST_PEN = Button(N_("Test the pen"), Icon.PEN)
+QUIT = Button(N_("Close the kiosk"), Icon.POWER)
+AGREE = Button(N_("I agree"), role=Role.MAIN)
+STAFF_CHECK = Button(N_("Staff check only"))
+ENROL_ANYWAY = Button(N_("Enrol anyway"), role=Role.DANGER)
+SAVE_KEY = Button(N_("Save the key"), Icon.KEY)
+LATER = Button(N_("Later"), role=Role.LEAVE)
+REPLACE = Button(N_("Replace"), role=Role.DANGER)
+SEARCH = Button(N_("Search by ID or name"), Icon.SEARCH)
+EARLIER_ROWS = Button("", Icon.UP)
+LATER_ROWS = Button("", Icon.DOWN)
+TRIES = Button(N_("Past tries"), Icon.CLOCK)
+UNLOCK = Button(N_("Unlock"), Icon.UNLOCK)
+RE_ENROL = Button(N_("Re-enrol"), Icon.PEN)
+UNDO_LEARNING = Button(N_("Undo learning"), Icon.AGAIN)
+EXPORT = Button(N_("Export"), Icon.EXPORT)
+ERASE = Button(N_("Erase"), Icon.TRASH, Role.DANGER)
+
+BACKSPACE = Button("", Icon.BACKSPACE, Role.CHARACTER)
+SHIFT = Button("", Icon.SHIFT, Role.CHARACTER)
+LETTERS = Button("ABC", role=Role.CHARACTER)
+DIGITS = Button("123", role=Role.CHARACTER)
+
+
+def character(text: str) -> Button:
+    return Button(text, role=Role.CHARACTER)

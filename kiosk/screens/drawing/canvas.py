@@ -1,0 +1,59 @@
+"""Keeps a surface in step with a list of widgets, drawing no more than has changed."""
+
+from collections.abc import Sequence
+
+import pygame
+
+from kiosk.screens.drawing import theme
+from kiosk.screens.drawing.ink import InkLayer
+from kiosk.screens.drawing.painter import Painter
+from kiosk.screens.drawing.widgets import InkArea, Widget
+
+_OVERHANG = 6  # units by which a tall glyph may leave its box
+_MOST_PATCHES = 6
+
+
+class Canvas:
+    def __init__(self, surface: pygame.Surface) -> None:
+        self.painter = Painter(surface)
+        self._shown: dict[Widget, pygame.Rect] = {}
+        self._ink: InkLayer | None = None
+
+    def show(self, widgets: Sequence[Widget]) -> list[pygame.Rect]:
+        """Returns the parts of the surface that changed."""
+        before = self._shown
+        self._shown = {widget: before.get(widget) or self._reach(widget) for widget in widgets}
+        patches = [rect for widget, rect in before.items() if widget not in self._shown]
+        patches += [rect for widget, rect in self._shown.items() if widget not in before]
+        if fresh_ink := self._update_ink(widgets):
+            patches.append(fresh_ink)
+        if not before:
+            patches = [self.painter.surface.get_rect()]
+        elif len(patches) > _MOST_PATCHES:
+            patches = [patches[0].unionall(patches)]
+        for patch in patches:
+            self._repaint(patch)
+        return patches
+
+    def _reach(self, widget: Widget) -> pygame.Rect:
+        return self.painter.rect(widget.box.inset(-_OVERHANG, -_OVERHANG))
+
+    def _update_ink(self, widgets: Sequence[Widget]) -> pygame.Rect | None:
+        area = next((widget for widget in widgets if isinstance(widget, InkArea)), None)
+        if area is None or not area.trail.dabs:
+            self._ink = None
+            return None
+        if self._ink is None or self._ink.trail is not area.trail:
+            self._ink = InkLayer(area.trail, area.box.inset(4, 4), self.painter)
+        return self._ink.update()
+
+    def _repaint(self, patch: pygame.Rect) -> None:
+        surface = self.painter.surface
+        surface.set_clip(patch)
+        surface.fill(theme.BACKGROUND)
+        for widget, rect in self._shown.items():
+            if rect.colliderect(patch):
+                widget.draw(self.painter)
+                if self._ink is not None and isinstance(widget, InkArea):
+                    surface.blit(self._ink.image, self._ink.rect)
+        surface.set_clip(None)

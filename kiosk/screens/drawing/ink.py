@@ -1,0 +1,83 @@
+"""Live ink: smooth, anti-aliased, and as wide as the pen is pressed."""
+
+import math
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from kiosk.screens.drawing import theme
+from kiosk.screens.drawing.painter import Painter
+from kiosk.screens.geometry import Box
+from kiosk.screens.pad import Dab, Trail
+
+_THINNEST, _THICKEST = 0.45, 2.1  # radii, in stage units
+_WITHOUT_PRESSURE = 0.55
+_PIXELS_A_PIECE = 6
+_MOST_PIECES = 64
+
+Nib = NDArray[np.float64]  # x, y and radius, in pixels
+
+
+class InkLayer:
+    """The pixels of one trail. Each update draws only what has been written since the last."""
+
+    def __init__(self, trail: Trail, box: Box, painter: Painter) -> None:
+        self.trail = trail
+        self.rect = painter.rect(box)
+        self.image = pygame.Surface(self.rect.size, pygame.SRCALPHA)
+        self.image.fill((*pygame.Color(theme.INK)[:3], 0))
+        self._viewport = painter.viewport
+        self._drawn = 0
+        self._last: Nib | None = None
+        self._reached = np.zeros(3)
+
+    def update(self) -> pygame.Rect | None:
+        """Catch up with the trail, and say which part of the window that changed."""
+        dabs = self.trail.dabs[self._drawn :]
+        self._drawn += len(dabs)
+        changed = [area for dab in dabs if (area := self._extend(dab))]
+        return changed[0].unionall(changed).move(self.rect.topleft) if changed else None
+
+    def _extend(self, dab: Dab | None) -> pygame.Rect | None:
+        """Curve from midpoint to midpoint, with the sample between them as the control point."""
+        nib = None if dab is None else self._nib(dab)
+        start, control, self._last = self._reached, self._last, nib
+        if control is None:
+            if nib is None:
+                return None
+            start = control = nib
+        self._reached = end = control if nib is None else (control + nib) / 2
+        length = math.dist(start[:2], control[:2]) + math.dist(control[:2], end[:2])
+        pieces = min(1 + int(length / _PIXELS_A_PIECE), _MOST_PIECES)
+        along = (np.arange(pieces + 1) / pieces)[:, None]
+        curve = (1 - along) ** 2 * start + 2 * along * (1 - along) * control + along**2 * end
+        nibs = curve.tolist()
+        changed = [area for area in map(self._stamp, nibs, nibs[1:]) if area]
+        return changed[0].unionall(changed) if changed else None
+
+    def _nib(self, dab: Dab) -> Nib:
+        x, y = self._viewport.to_pixels((dab.x, dab.y))
+        pressure = _WITHOUT_PRESSURE if dab.pressure is None else dab.pressure
+        radius = (_THINNEST + (_THICKEST - _THINNEST) * pressure) * self._viewport.scale
+        return np.array([x - self.rect.left, y - self.rect.top, radius])
+
+    def _stamp(self, start: list[float], end: list[float]) -> pygame.Rect:
+        """Cover each pixel as far as it lies within the nib's sweep from `start` to `end`."""
+        (x0, y0, r0), (x1, y1, r1) = start, end
+        reach = max(r0, r1) + 2
+        dx, dy = x1 - x0, y1 - y0
+        area = pygame.Rect(
+            min(x0, x1) - reach,
+            min(y0, y1) - reach,
+            abs(dx) + 2 * reach + 1,
+            abs(dy) + 2 * reach + 1,
+        ).clip(self.image.get_rect())
+        if area:
+            x = np.arange(area.left, area.right)[:, None] + (0.5 - x0)
+            y = np.arange(area.top, area.bottom) + (0.5 - y0)
+            along = ((x * dx + y * dy) / (dx * dx + dy * dy or 1)).clip(0, 1)
+            cover = r0 + 0.5 + along * (r1 - r0) - np.hypot(x - along * dx, y - along * dy)
+            alpha = pygame.surfarray.pixels_alpha(self.image.subsurface(area))
+            np.maximum(alpha, (cover.clip(0, 1) * 255).astype(np.uint8), out=alpha)
+        return area

@@ -1,0 +1,177 @@
+"""Where everything on a page goes."""
+
+from functools import singledispatch
+from itertools import count
+
+from kiosk.screens import buttons
+from kiosk.screens.buttons import Button
+from kiosk.screens.drawing import keyboards, parts, theme
+from kiosk.screens.drawing.painter import MIDDLE, RIGHT, TOP
+from kiosk.screens.drawing.parts import BODY, GAP, Widgets
+from kiosk.screens.drawing.widgets import Card, InkArea, Key, Label, Picture, Symbol, Widget
+from kiosk.screens.geometry import STAGE, Box, square
+from kiosk.screens.icons import Icon
+from kiosk.screens.pages import (
+    ROWS_SHOWN,
+    EntryPage,
+    Frame,
+    Keys,
+    ListPage,
+    MenuPage,
+    Mood,
+    NoticePage,
+    PadPage,
+    Page,
+    PenTestPage,
+    PersonPage,
+    PicturePage,
+)
+
+
+def lay_out(page: Page, frame: Frame) -> list[Widget]:
+    """Widgets from back to front, which is also the order in which Tab visits the keys."""
+    return [*_page(page), *parts.frame(frame)]
+
+
+@singledispatch
+def _page(page: Page) -> Widgets:
+    """A page to read."""
+    yield Label(Box(BODY.x, 62, BODY.width, 66), page.title, theme.TITLE)
+    yield Card(BODY)
+    yield Label(BODY.inset(36, 20), page.text, theme.LEAD._replace(colour=theme.TEXT))
+    yield from parts.footer(page.actions)
+
+
+@_page.register
+def _notice(page: NoticePage) -> Widgets:
+    y = 96 if page.actions else 140
+    yield from parts.badge(square((STAGE.centre[0], y + 56), 112), page.icon, page.mood)
+    yield Label(Box(64, y + 132, 832, 56), page.title, theme.HEADLINE, MIDDLE)
+    below = y + 196
+    if page.name:
+        yield Label(Box(64, below, 832, 44), page.name, theme.TITLE._replace(bold=False), MIDDLE)
+        below += 48
+    yield Label(Box(160, below, 640, y + 316 - below), page.text, theme.LEAD, MIDDLE, TOP)
+    yield from parts.centred_buttons(page.actions, 428)
+    yield Label(Box(BODY.x, 504, BODY.width, 44), page.problem, theme.SMALL, MIDDLE)
+
+
+@_page.register
+def _entry(page: EntryPage) -> Widgets:
+    return keyboards.keypad(page) if page.keys is Keys.DIGITS else keyboards.keyboard(page)
+
+
+@_page.register
+def _pad(page: PadPage) -> Widgets:
+    strip_width = min(len(page.thumbnails) * 112, 600)
+    yield Label(Box(BODY.x, 60, BODY.width - strip_width, 72), page.title, theme.TITLE)
+    strip = Box(BODY.right - strip_width, 68, strip_width, 56)
+    for number, png in enumerate(page.thumbnails):
+        box = strip.columns(len(page.thumbnails), 8)[number]
+        if png is None:
+            yield Card(box, theme.WELL, "", radius=10)
+            yield Label(box, str(number + 1), theme.SMALL_STRONG, MIDDLE)
+        else:
+            yield from parts.thumbnail(box, png)
+    yield InkArea(BODY, page.pad.trail)
+    line = Box(BODY.x + 48, BODY.bottom - 84, BODY.width - 96, 1.5)
+    yield Card(line, theme.RULE, "", radius=0)
+    yield Symbol(square((line.x + 10, line.y - 20), 28), Icon.CROSS, theme.RULE)
+    below = Box(line.x, line.y + 16, line.width, 52)
+    if page.problem:
+        yield from parts.problem(below, page.problem)
+    else:
+        yield Label(below, page.text, theme.BODY, down=TOP)
+    yield from parts.footer(page.actions)
+
+
+@_page.register
+def _pen_test(page: PenTestPage) -> Widgets:
+    yield from parts.heading(page)
+    yield InkArea(BODY._replace(width=640), page.pad.trail)
+    panel = Box(684, BODY.y, 244, BODY.height)
+    yield Card(panel)
+    rows = panel.inset(20, 16).rows(len(page.readings), 0)
+    for row, reading in zip(rows, page.readings, strict=True):
+        words = row._replace(height=32)
+        yield Label(words, reading.name, theme.SMALL)
+        yield Label(words, reading.value, theme.SMALL_STRONG._replace(colour=theme.TEXT), RIGHT)
+        if reading.share is not None:
+            bar = Box(row.x, row.y + 32, row.width, 8)
+            yield Card(bar, theme.WELL, "", radius=4)
+            yield Card(bar._replace(width=bar.width * reading.share), theme.ACCENT, "", radius=4)
+    yield from parts.footer(page.actions)
+
+
+@_page.register
+def _menu(page: MenuPage) -> Widgets:
+    yield from parts.heading(page)
+    for box, (button, text, action) in zip(BODY.grid(2, 2, GAP), page.choices, strict=True):
+        yield Key(box, button, action, style=None)
+        disc = square((box.x + 64, box.centre[1]), 72)
+        yield from parts.badge(disc, button.icon or Icon.RIGHT, Mood.NEUTRAL)
+        words = Box(box.x + 120, box.y + 36, box.width - 140, 36)
+        yield Label(words, button.label, theme.TITLE._replace(size=24))
+        yield Label(words._replace(y=words.bottom + 2, height=50), text, theme.BODY, down=TOP)
+    yield from parts.footer(page.actions)
+
+
+@_page.register
+def _list(page: ListPage) -> Widgets:
+    yield from parts.heading(page, 480 if page.search else BODY.width)
+    if page.search:
+        box = Box(528, 68, 400, 56)
+        yield Key(box, buttons.SEARCH, page.search, style=None)
+        yield Symbol(square((box.x + 30, box.centre[1]), 24), Icon.SEARCH, theme.MUTED)
+        words = Box(box.x + 54, box.y + 4, box.width - 70, box.height - 8)
+        yield Label(
+            words, page.query or buttons.SEARCH.label, theme.STRONG if page.query else theme.BODY
+        )
+    if not page.rows:
+        yield Card(BODY, theme.WELL, "")
+        yield Label(BODY.inset(48, 48), page.empty, theme.LEAD, MIDDLE)
+    for box, row in zip(BODY.rows(ROWS_SHOWN, 8), page.rows, strict=False):
+        yield Key(box, Button(row.title), row.action, style=None)
+        inner = box.inset(22, 6)
+        yield Label(inner._replace(width=240), row.title, theme.STRONG)
+        yield Label(inner._replace(x=box.x + 274, width=350), row.detail, theme.BODY)
+        if row.remark:
+            tone, pill = theme.TONES[row.mood], Box(box.right - 256, box.centre[1] - 16, 200, 32)
+            yield Card(pill, tone.tint, "", radius=16)
+            style = theme.SMALL_STRONG._replace(colour=tone.strong)
+            yield Label(pill.inset(10, 2), row.remark, style, MIDDLE)
+        yield Symbol(square((box.right - 28, box.centre[1]), 22), Icon.RIGHT, theme.FAINT)
+    yield from parts.footer(page.actions)
+
+
+@_page.register
+def _person(page: PersonPage) -> Widgets:
+    yield from parts.heading(page)
+    summary = Box(BODY.x, BODY.y, 684, 76)
+    yield Card(summary)
+    cells = summary.inset(20, 12).columns(len(page.facts), GAP)
+    for cell, fact in zip(cells, page.facts, strict=True):
+        name, value = cell.rows(2, 0)
+        yield Label(name, fact.name, theme.SMALL)
+        yield Label(value, fact.value, theme.STRONG._replace(size=18))
+    columns = next(across for across in count(3) if len(page.references) <= across * (across - 1))
+    sheet = Box(BODY.x, 224, summary.width, 240).grid(columns, columns - 1, 8)
+    for cell, (png, caption) in zip(sheet, page.references, strict=False):
+        yield Card(cell, radius=10)
+        yield Picture(Box(cell.x + 6, cell.y + 4, cell.width - 12, cell.height * 0.72), png)
+        below = Box(cell.x + 6, cell.y + cell.height * 0.74, cell.width - 12, cell.height * 0.22)
+        yield Label(below, caption, theme.SMALL._replace(size=13), MIDDLE)
+    tools = Box(728, BODY.y, 200, parts.FOOTER.bottom - BODY.y).rows(len(page.tools), 8)
+    for box, (button, action) in zip(tools, page.tools.items(), strict=True):
+        yield Key(box, button, action, theme.STRONG._replace(size=18))
+    yield from parts.footer(page.actions)
+
+
+@_page.register
+def _picture(page: PicturePage) -> Widgets:
+    yield Label(Box(BODY.x, 62, 228, 40), page.title, theme.TITLE)
+    yield Label(Box(BODY.x, 108, 224, 356), page.text, theme.BODY._replace(size=17), down=TOP)
+    mount = Box(272, 68, 656, 472)
+    yield Card(mount)
+    yield Picture(mount.inset(8, 8), page.picture)
+    yield from parts.footer(page.actions)

@@ -1,0 +1,156 @@
+"""The things on a page. They compare by value, so only those that changed are drawn again."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from kiosk.screens.buttons import Button, Role
+from kiosk.screens.drawing import theme
+from kiosk.screens.drawing.painter import LEFT, MIDDLE, Painter
+from kiosk.screens.drawing.theme import Style
+from kiosk.screens.geometry import Box, square
+from kiosk.screens.icons import Icon
+from kiosk.screens.pad import Trail
+from kiosk.screens.pages import Action, Mood
+
+
+@dataclass(frozen=True)
+class Widget(ABC):
+    box: Box
+
+    @abstractmethod
+    def draw(self, painter: Painter) -> None: ...
+
+
+@dataclass(frozen=True)
+class Card(Widget):
+    fill: str = theme.PAPER
+    edge: str = theme.EDGE
+    radius: float = theme.RADIUS
+    weight: float = 1
+
+    def draw(self, painter: Painter) -> None:
+        painter.card(self.box, self.fill, self.radius, self.edge, self.weight)
+
+
+@dataclass(frozen=True)
+class Label(Widget):
+    text: str
+    style: Style
+    across: float = LEFT
+    down: float = MIDDLE
+
+    def draw(self, painter: Painter) -> None:
+        painter.text(self.box, self.text, self.style, self.across, self.down)
+
+
+@dataclass(frozen=True)
+class Symbol(Widget):
+    icon: Icon
+    colour: str
+
+    def draw(self, painter: Painter) -> None:
+        painter.icon(self.box, self.icon, self.colour)
+
+
+@dataclass(frozen=True)
+class Picture(Widget):
+    png: bytes
+
+    def draw(self, painter: Painter) -> None:
+        painter.picture(self.box, self.png)
+
+
+@dataclass(frozen=True)
+class Field(Widget):
+    """What has been typed, with a caret."""
+
+    value: str
+    hint: str
+
+    def draw(self, painter: Painter) -> None:
+        painter.card(self.box, theme.PAPER, theme.RADIUS, theme.ACCENT, 2)
+        inner = self.box.inset(22, 6)
+        caret = inner.x - 4
+        if self.value:
+            painter.text(inner, self.value, theme.VALUE, LEFT, MIDDLE)
+            caret = inner.x + painter.text_width(self.value, theme.VALUE) + 2
+        else:
+            painter.text(inner, self.hint, theme.LEAD._replace(colour=theme.FAINT), LEFT, MIDDLE)
+        if caret < inner.right:
+            painter.card(Box(caret, inner.centre[1] - 17, 2, 34), theme.ACCENT, 1)
+
+
+@dataclass(frozen=True)
+class InkArea(Widget):
+    """Where a trail shows. The canvas draws it, a little at a time."""
+
+    trail: Trail
+
+    def draw(self, painter: Painter) -> None:
+        painter.card(self.box, theme.PAPER, theme.RADIUS, theme.EDGE)
+
+
+@dataclass(frozen=True)
+class Cursor(Widget):
+    """Where the pen is, for a pad that has no screen of its own."""
+
+    def draw(self, painter: Painter) -> None:
+        painter.card(self.box, theme.ACCENT, self.box.width, theme.PAPER, 2)
+
+
+class State(Enum):
+    RESTING = auto()
+    HOVERED = auto()
+    PRESSED = auto()
+    FOCUSED = auto()
+    DISABLED = auto()
+
+
+@dataclass(frozen=True)
+class Key(Widget):
+    """A button in its place. One without a `style` is blank, for other widgets to lie on."""
+
+    button: Button
+    action: Action | None = field(compare=False)
+    style: Style | None = theme.STRONG
+    quiet: bool = False
+    state: State = State.RESTING
+
+    def draw(self, painter: Painter) -> None:
+        fill, edge, colour = self._colours()
+        if self.state is State.FOCUSED:
+            painter.card(self.box, theme.PAPER, theme.RADIUS, theme.TEXT, 3)
+            painter.card(self.box.inset(5, 5), fill, theme.RADIUS - 5)
+        else:
+            painter.card(self.box, fill, theme.RADIUS, edge)
+        if self.style is not None:
+            self._draw_caption(painter, self.style._replace(colour=colour))
+
+    def _colours(self) -> tuple[str, str, str]:
+        """Fill, edge and text."""
+        touched = self.state in (State.HOVERED, State.PRESSED)
+        if self.state is State.DISABLED:
+            return theme.WELL, "", theme.FAINT
+        if self.button.role is Role.MAIN:
+            return theme.ACCENT_DARK if touched else theme.ACCENT, "", theme.PAPER
+        danger = self.button.role is Role.DANGER
+        tone = theme.TONES[Mood.BAD if danger else Mood.NEUTRAL]
+        if touched:
+            return tone.tint if self.state is State.PRESSED else theme.PAPER, *[tone.strong] * 2
+        if self.quiet:
+            return theme.BACKGROUND, "", theme.MUTED
+        return theme.PAPER, theme.EDGE, tone.strong if danger else theme.TEXT
+
+    def _draw_caption(self, painter: Painter, style: Style) -> None:
+        label, room = self.button.label, self.box.inset(8, 4)
+        if self.button.icon is not None:
+            side = style.size * 1.2
+            gap = style.size * 0.45 if label else 0
+            width = min(side + gap + painter.text_width(label, style), room.width)
+            left = room.centre[0] - width / 2
+            painter.icon(
+                square((left + side / 2, room.centre[1]), side), self.button.icon, style.colour
+            )
+            room = Box(left + side + gap, room.y, room.right - left - side - gap, room.height)
+        painter.text(room, label, style, MIDDLE if self.button.icon is None else LEFT, MIDDLE)

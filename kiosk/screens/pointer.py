@@ -1,0 +1,68 @@
+"""Pen, touch and mouse as one pointer: each contact either presses a key or writes."""
+
+import math
+
+from drivers.events import PenEvent
+from kiosk.screens.drawing.widgets import Key, State
+from kiosk.screens.geometry import Point
+from kiosk.screens.pad import Pad
+from kiosk.screens.scene import Scene
+
+# Someone watching a blind pad may start a stroke where the screen has a button.
+_LONGEST_TAP_MM = 5.0
+
+Sample = tuple[PenEvent, Point]  # and where its ink goes
+
+
+class Pointer:
+    def __init__(self) -> None:
+        self.at: Point | None = None
+        self.down = False
+        self._pressed: Key | None = None
+        self._writing_on: Pad | None = None
+        self._held: list[Sample] = []
+
+    def states(self, scene: Scene) -> dict[Key | None, State]:
+        under = None if self.at is None else scene.key_at(self.at)
+        if self.down:
+            return {under: State.PRESSED} if under == self._pressed else {}
+        return {under: State.HOVERED}
+
+    def move(
+        self, scene: Scene, at: Point, down: bool, sample: Sample | None = None, blind: bool = False
+    ) -> Key | None:
+        """Returns the key that this completes a press of. Without a `sample` nothing is written."""
+        landed, lifted = down and not self.down, self.down and not down
+        self.at, self.down = at, down
+        if landed:
+            self._pressed = scene.key_at(at)
+            self._writing_on = None if self._pressed else scene.pad
+            self._held = []
+        if sample is not None and scene.pad is not None:
+            self._write(scene.pad, sample, blind)
+        if lifted and (key := scene.key_at(at)) == self._pressed:
+            return key
+        return None
+
+    def let_go(self) -> None:
+        """The contact under way presses nothing and writes nothing more."""
+        self._pressed = self._writing_on = None
+        self._held = []
+
+    def forget(self) -> None:
+        """On a new page, no key is lit until the pointer moves."""
+        self.let_go()
+        self.at = None
+
+    def _write(self, pad: Pad, sample: Sample, blind: bool) -> None:
+        event = sample[0]
+        if not event.contact or self._writing_on is pad:
+            pad.add(*sample)
+        elif blind and self._pressed:
+            self._held.append(sample)
+            first = self._held[0][0]
+            if math.dist((first.x, first.y), (event.x, event.y)) > _LONGEST_TAP_MM:
+                for held in self._held:
+                    pad.add(*held)
+                self.let_go()
+                self._writing_on = pad

@@ -1,0 +1,165 @@
+"""Simulation scripts: one step a line, read and checked in full before anything runs.
+
+enrol 1001 references/*.csv
+visit 1001 today.csv accepted
+wait 5 minutes
+"""
+
+import glob
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from enum import StrEnum
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from kiosk.counter.texts import checked_id
+from kiosk.formats.reading import files_in, read
+from kiosk.ink.signature import Signature
+from kiosk.synthetic import Signer
+
+DEMO = Path(__file__).with_name("demo.txt")
+
+MAX_SCRIPT_BYTES = 1024 * 1024
+MAX_STEPS = 10_000
+MAX_WAIT_DAYS = 3650
+
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
+_SYNTHETIC = re.compile(r"(signer|forger):(\d{1,9}):(\d{1,3})(?:-(\d{1,3}))?", re.IGNORECASE)
+_SPELLINGS = {"enroll": "enrol", "verify": "visit"}
+_USAGE = {
+    "enrol": "enrol ID SIGNATURE...",
+    "visit": "visit ID SIGNATURE... OUTCOME",
+    "wait": "wait NUMBER seconds|minutes|hours|days",
+}
+
+
+class ScriptError(ValueError):
+    """The message names the script, the line and the cause."""
+
+
+class Outcome(StrEnum):
+    """What the screen says."""
+
+    ENROLLED = "enrolled"
+    NOT_ENROLLED = "not-enrolled"
+    ACCEPTED = "accepted"
+    REFUSED = "refused"
+    TOO_SHORT = "too-short"
+    STAFF = "staff"
+
+
+_OF_A_VISIT = [Outcome.ACCEPTED, Outcome.REFUSED, Outcome.TOO_SHORT, Outcome.STAFF]
+
+
+@dataclass(frozen=True)
+class Enrol:
+    line: int
+    person: str
+    signatures: list[Signature]
+
+
+@dataclass(frozen=True)
+class Visit:
+    line: int
+    person: str
+    source: str
+    signature: Signature
+    expected: Outcome
+
+
+@dataclass(frozen=True)
+class Wait:
+    seconds: float
+
+
+Step = Enrol | Visit | Wait
+
+
+def read_script(path: Path, references: int) -> list[Step]:
+    """`references` is the number of signatures that the kiosk asks for at an enrolment."""
+    with path.open("rb") as file:
+        content = file.read(MAX_SCRIPT_BYTES + 1)
+    if len(content) > MAX_SCRIPT_BYTES:
+        raise ScriptError(f"{path}: larger than the limit of {MAX_SCRIPT_BYTES // 1024} KiB")
+    steps: list[Step] = []
+    for number, line in enumerate(str(from_bytes(content).best() or "").splitlines(), start=1):
+        try:
+            steps += _steps(_words(line), number, path.parent, references)
+        except ValueError as error:
+            raise ScriptError(f"{path}, line {number}: {error}") from None
+        if len(steps) > MAX_STEPS:
+            raise ScriptError(f"{path}: more than the limit of {MAX_STEPS:,} steps")
+    if all(isinstance(step, Wait) for step in steps):
+        raise ScriptError(f"{path}: no enrolment or visit to play")
+    return steps
+
+
+def _words(line: str) -> list[str]:
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split = True
+    lexer.escape = ""  # a backslash belongs to a Windows path
+    lexer.quotes = '"'  # and an apostrophe to a name
+    return list(lexer)
+
+
+def _steps(words: list[str], line: int, folder: Path, references: int) -> list[Step]:
+    if not words:
+        return []
+    verb = _one_of(_SPELLINGS.get(words[0].lower(), words[0]), list(_USAGE), "a step")
+    match verb, words[1:]:
+        case "enrol", [person, *sources] if sources:
+            inks = [ink for _, ink in _signatures(sources, folder)]
+            if len(inks) < references:
+                raise ValueError(f"enrolling takes {references} signatures, not {len(inks)}")
+            return [Enrol(line, checked_id(person), inks)]
+        case "visit", [person, *sources, outcome] if sources:
+            expected = Outcome(_one_of(outcome, [*_OF_A_VISIT], "an outcome"))
+            signatures = _signatures(sources, folder)
+            return [Visit(line, checked_id(person), *named, expected) for named in signatures]
+        case "wait", [amount, unit] if re.fullmatch(r"\d+(\.\d+)?", amount):
+            unit = _one_of(unit.lower().removesuffix("s"), list(_SECONDS), "a unit")
+            if (seconds := float(amount) * _SECONDS[unit]) > MAX_WAIT_DAYS * _SECONDS["day"]:
+                raise ValueError(f"a wait is at most {MAX_WAIT_DAYS:,} days")
+            return [Wait(seconds)]
+    raise ValueError(f"write it as: {_USAGE[verb]}")
+
+
+def _one_of(word: str, known: list[str], what: str) -> str:
+    if word.lower() in known:
+        return word.lower()
+    close = get_close_matches(word.lower(), known, n=1)
+    advice = f"did you mean {close[0]}?" if close else f"use {', '.join(known)}"
+    raise ValueError(f"{word[:40]!r} is not {what}; {advice}")
+
+
+def _signatures(sources: list[str], folder: Path) -> Iterator[tuple[str, Signature]]:
+    for source in sources:
+        if synthetic := _SYNTHETIC.fullmatch(source):
+            hand, seed, first, last = synthetic.groups()
+            if int(last or first) < int(first):
+                raise ValueError(f"{source}: the range runs backwards")
+            signer = Signer(int(seed))
+            write = signer.genuine if hand.lower() == "signer" else signer.forgery
+            for number in range(int(first), int(last or first) + 1):
+                yield f"{hand}:{seed}:{number}", write(number)
+            continue
+        for path in _files(source.replace("\\", "/"), folder):
+            if not isinstance(ink := read(path), Signature):
+                raise ValueError(f"{path}: a picture cannot be played through a pen")
+            yield os.path.normpath(path), ink
+
+
+def _files(source: str, folder: Path) -> list[Path]:
+    path = folder / source
+    if path.exists():
+        found = files_in(path) if path.is_dir() else [path]
+    else:
+        found = sorted(folder / name for name in glob.glob(source, root_dir=folder))  # noqa: PTH207
+    if not found:
+        raise ValueError(f"{path}: no such signature file")
+    return found

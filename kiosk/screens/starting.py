@@ -1,0 +1,15 @@
+"""The page that is up while the rest of the program loads, so it imports none of it."""
+
+from kiosk.screens.drawing.layouts import lay_out
+from kiosk.screens.drawing.widgets import Widget
+from kiosk.screens.icons import Icon
+from kiosk.screens.pages import Frame, NoticePage
+from kiosk.screens.texts import _
+
+
+def starting_page() -> NoticePage:
+    return NoticePage(icon=Icon.PEN, title=_("Getting ready"), text=_("One moment, please."))
+
+
+def starting_widgets() -> list[Widget]:
+    return lay_out(starting_page(), Frame(heading=_("Signature kiosk")))

@@ -1,0 +1,30 @@
+"""The screen's language. Every text is in locale/kiosk.pot."""
+
+import gettext
+from pathlib import Path
+
+DOMAIN = "kiosk"
+
+_catalogue = gettext.NullTranslations()
+
+
+def use_language(language: str, folder: Path) -> None:
+    """Take the texts from `folder`/<language>/LC_MESSAGES/kiosk.mo. English needs no file."""
+    global _catalogue
+    if gettext.find(DOMAIN, folder, [language]) is None and language.lower() != "en":
+        missing = folder / language / "LC_MESSAGES" / f"{DOMAIN}.mo"
+        raise ValueError(f"screen.language: no translation into {language!r} at {missing}")
+    _catalogue = gettext.translation(DOMAIN, folder, [language], fallback=True)
+
+
+def _(text: str) -> str:
+    return _catalogue.gettext(text) if text else ""
+
+
+def ngettext(singular: str, plural: str, count: int) -> str:
+    return _catalogue.ngettext(singular, plural, count).format(count=count)
+
+
+def N_(text: str) -> str:
+    """Mark a constant for the catalogue. It is translated when it is shown."""
+    return text

@@ -1,0 +1,149 @@
+"""A customer's visit, from the pad to the result."""
+
+from drivers.events import DeviceInfo
+from kiosk.counter.customer import Answer, CustomerVisit, Reply
+from kiosk.counter.records import Visit
+from kiosk.ink.signature import Signature
+from kiosk.screens import buttons
+from kiosk.screens.icons import Icon
+from kiosk.screens.pages import Actions, Mood, NoticePage, PadPage
+from kiosk.screens.texts import _
+from kiosk.screens.views.signing import Signing
+from kiosk.screens.views.view import Ask, Back, Go, Home, Move, Surroundings, View
+
+
+class Sign(Signing):
+    def __init__(self, around: Surroundings, visit: CustomerVisit) -> None:
+        super().__init__(around)
+        self._visit = visit
+
+    def pad_page(self, actions: Actions) -> PadPage:
+        return PadPage(
+            title=_("Please sign"),
+            text=_("Sign on the line as you always do, then press Done."),
+            problem="" if self.pad.capture.has_ink else self.problem,
+            pad=self.pad,
+            actions=actions,
+        )
+
+    def submit(self, signature: Signature | None, device: DeviceInfo) -> Move:
+        self.problem = ""
+        return Ask(lambda _: self._visit.sign(signature, device), self._answered)
+
+    def cancel(self) -> Move:
+        return Ask(lambda _: self._visit.cancel(), lambda _: Home())
+
+    def try_again(self) -> Move:
+        return Go(TryAgain(self.around))
+
+    def _answered(self, answer: Answer) -> Move:
+        match answer.reply:
+            case Reply.ACCEPTED:
+                return Go(Accepted(self.around, answer.name or ""), drop=1)
+            case Reply.TRY_AGAIN:
+                return self.try_again()
+            case Reply.TOO_SHORT:
+                self.problem = _("That was too short. Please write your whole signature.")
+                return None
+            case Reply.WITHDRAWN:
+                return Go(Withdrawn(self.around), drop=1)
+        return Go(SeeStaff(self.around), drop=1)
+
+
+class SignForTeller(Sign):
+    """Needs no button: a pause hands the signature in, and the request ends by itself."""
+
+    def __init__(self, around: Surroundings, visit: CustomerVisit, request: Visit) -> None:
+        super().__init__(around, visit)
+        self._request = request
+        self._dabs = 0
+        self._last_written = 0.0
+
+    @property
+    def wiped_when_idle(self) -> bool:
+        return False
+
+    def pad_page(self, actions: Actions) -> PadPage:
+        return PadPage(
+            title=self._request.request.purpose if self._request.request else "",
+            text=_("Sign on the line to confirm, then lift the pen and wait."),
+            problem="" if self.pad.capture.has_ink else self.problem,
+            pad=self.pad,
+            actions=actions,
+        )
+
+    def try_again(self) -> Move:
+        self.problem = _("That signature was not accepted. Please sign again.")
+        return None
+
+    def tick(self) -> Move:
+        status, trail, now = self.around.status, self.pad.trail, self.around.clock()
+        if status.away:
+            return Home()
+        if status.request is None or status.request.id != self._request.id:
+            return Go(Withdrawn(self.around), drop=1)
+        if trail.writing or len(trail.dabs) != self._dabs:
+            self._dabs, self._last_written = len(trail.dabs), now
+        paused = now - self._last_written >= self.around.settings.screen.pause_seconds
+        return self.hand_in() if trail.dabs and paused else None
+
+
+class TryAgain(View):
+    def page(self) -> NoticePage:
+        return NoticePage(
+            icon=Icon.AGAIN,
+            mood=Mood.CAUTION,
+            title=_("Not accepted"),
+            text=_("Please sign again, at your usual size and speed."),
+            actions={buttons.CANCEL: Home, buttons.TRY_AGAIN: Back},
+        )
+
+
+class Result(View):
+    """The end of a visit. The next customer's card clears it."""
+
+    gives_way = True
+    linger = 6.0
+
+    def write(self, text: str) -> Move:
+        return Home(typed=text)
+
+
+class Accepted(Result):
+    def __init__(self, around: Surroundings, name: str) -> None:
+        super().__init__(around)
+        self._name = name
+
+    def page(self) -> NoticePage:
+        return NoticePage(
+            icon=Icon.CHECK,
+            mood=Mood.GOOD,
+            title=_("Signature accepted"),
+            name=self._name,
+            text=_("Thank you."),
+            actions={buttons.CLOSE: Home},
+        )
+
+
+class SeeStaff(Result):
+    linger = 12.0
+
+    def page(self) -> NoticePage:
+        return NoticePage(
+            icon=Icon.PERSON,
+            title=_("Please see staff"),
+            text=_("We could not confirm your signature here.\nA member of staff will help you."),
+            actions={buttons.CLOSE: Home},
+        )
+
+
+class Withdrawn(Result):
+    linger = 4.0
+
+    def page(self) -> NoticePage:
+        return NoticePage(
+            icon=Icon.CROSS,
+            title=_("Request closed"),
+            text=_("It was cancelled or ran out of time.\nNothing has been signed."),
+            actions={buttons.CLOSE: Home},
+        )

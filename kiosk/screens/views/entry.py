@@ -1,0 +1,79 @@
+"""A page that asks for one line: on its own keys, a keyboard, or a reader that types."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+from kiosk.counter.errors import BadText
+from kiosk.counter.texts import MAX_ID
+from kiosk.screens import buttons
+from kiosk.screens.buttons import Button
+from kiosk.screens.pages import Actions, EntryPage, Keys
+from kiosk.screens.texts import _
+from kiosk.screens.views.view import Back, Move, Surroundings, View
+
+
+class Entry(View):
+    title: str
+    text = ""
+    hint = ""
+    keys = Keys.DIGITS
+    limit = MAX_ID
+    shortest = 1
+    secret = False  # digits only, shown as dots
+    capitalises = False  # each word, on the keys of the screen
+    onward = buttons.NEXT
+
+    def __init__(self, around: Surroundings, value: str = "") -> None:
+        super().__init__(around)
+        self.value = value
+
+    @abstractmethod
+    def submit(self, value: str) -> Move: ...
+
+    def ways_out(self) -> Actions:
+        return {buttons.CANCEL: Back}
+
+    def page(self) -> EntryPage:
+        too_long = len(self.value) > self.limit
+        usable = len(self.value.strip()) >= self.shortest and not too_long
+        complaint = _("That is longer than {limit} characters.").format(limit=self.limit)
+        submit: Callable[[], Move] | None = (lambda: self.submit(self.value)) if usable else None
+        return EntryPage(
+            title=_(self.title),
+            text=_(self.text),
+            problem=complaint if too_long else self.problem,
+            value="●" * len(self.value) if self.secret else self.value,
+            hint=_(self.hint),
+            keys=self.keys,
+            switchable=not self.secret,
+            press=self._press,
+            actions={**self.ways_out(), self.onward: submit},
+        )
+
+    def write(self, text: str) -> Move:
+        if not self.secret or (text.isascii() and text.isdigit()):
+            # One past the limit, so that a longer text is refused and never cut to fit.
+            self.value, self.problem = (self.value + text)[: self.limit + 1], ""
+        return None
+
+    def backspace(self) -> Move:
+        self.value, self.problem = self.value[:-1], ""
+        return None
+
+    def explain(self, error: BaseException) -> str | None:
+        return _("That cannot be used. Please check it.") if isinstance(error, BadText) else None
+
+    def _press(self, button: Button) -> None:
+        match button:
+            case buttons.BACKSPACE:
+                self.backspace()
+            case buttons.DIGITS:
+                self.keys = Keys.DIGITS
+            case buttons.SHIFT if self.keys is Keys.CAPITALS:
+                self.keys = Keys.SMALL_LETTERS
+            case buttons.SHIFT | buttons.LETTERS:
+                self.keys = Keys.CAPITALS
+            case _:
+                self.write(button.name)
+                if self.capitalises and self.keys is not Keys.DIGITS:
+                    self.keys = Keys.CAPITALS if button.name == " " else Keys.SMALL_LETTERS

@@ -1,0 +1,51 @@
+"""Live pressure and tilt. Nothing that is written here is kept."""
+
+from drivers.events import DeviceInfo, PenEvent
+from kiosk.screens import buttons
+from kiosk.screens.pad import Pad
+from kiosk.screens.pages import Page, PenTestPage, Reading
+from kiosk.screens.texts import _
+from kiosk.screens.views.notices import tablet_missing
+from kiosk.screens.views.view import Back, Surroundings, View
+
+
+class PenTest(View):
+    def __init__(self, around: Surroundings) -> None:
+        super().__init__(around)
+        self._pad = Pad()
+
+    @property
+    def wiped_when_idle(self) -> bool:
+        return bool(self.around.admin)
+
+    def page(self) -> Page:
+        if (device := self.around.pens.device) is None:
+            return tablet_missing(self.around, {buttons.BACK: Back})
+        size = _("{width:.0f} by {height:.0f} mm").format(width=device.width, height=device.height)
+        return PenTestPage(
+            title=_("Test the pen"),
+            text=f"{device.name}  ·  {size}",
+            pad=self._pad,
+            readings=_readings(device, self._pad.latest or PenEvent(0, 0, 0, False, False)),
+            actions={buttons.BACK: Back, buttons.CLEAR: self._pad.clear},
+        )
+
+
+def _readings(device: DeviceInfo, pen: PenEvent) -> list[Reading]:
+    state = _("Touching") if pen.contact else _("Hovering") if pen.in_range else _("Away")
+    absent, pressure = _("Not reported"), pen.pressure or 0.0
+
+    def tilt(name: str, degrees: float) -> Reading:
+        return Reading(
+            name,
+            f"{round(degrees)}°" if device.has_tilt else absent,
+            (degrees + 90) / 180 * device.has_tilt,
+        )
+
+    return [
+        Reading(_("Pen"), state),
+        Reading(_("Position"), f"{pen.x:.0f}, {pen.y:.0f} mm"),
+        Reading(_("Pressure"), f"{pressure:.0%}" if device.has_pressure else absent, pressure),
+        tilt(_("Tilt across"), pen.tilt_x or 0.0),
+        tilt(_("Tilt along"), pen.tilt_y or 0.0),
+    ]

@@ -1,0 +1,93 @@
+"""One person's references, and what an admin can do for them."""
+
+import math
+
+from kiosk.counter.counter import Counter
+from kiosk.counter.people import Standing
+from kiosk.counter.records import Reference
+from kiosk.screens import buttons
+from kiosk.screens.pages import PersonPage, Reading
+from kiosk.screens.texts import _
+from kiosk.screens.views.enrolment import confirm_replacing
+from kiosk.screens.views.notices import question, succeeded
+from kiosk.screens.views.saving import Export
+from kiosk.screens.views.tries import Tries
+from kiosk.screens.views.view import Ask, Back, Go, Move, Surroundings, View
+from kiosk.screens.views.wording import day, source_words, status_words, thumbnail, who
+
+
+class PersonView(View):
+    def __init__(self, around: Surroundings, standing: Standing) -> None:
+        super().__init__(around)
+        self._standing = standing
+        self._id = standing.person.id
+        self._references: list[tuple[bytes, str]] = []
+
+    def enter(self) -> Move:
+        return Ask(self._load, lambda _: None)
+
+    def page(self) -> PersonPage:
+        around, standing, person = self.around, self._standing, self._standing.person
+        label = _("ID {id}").format(id=person.id)
+        learnt = any(reference.learnt for reference in person.references)
+        return PersonPage(
+            title=person.name or label,
+            text=label if person.name else "",
+            facts=[
+                Reading(_("Status"), self._status()),
+                Reading(_("Failures in a row"), str(standing.failures)),
+                Reading(_("Consent given"), day(person.consent.at)),
+                Reading(_("Enrolled by"), person.consent.by),
+            ],
+            references=self._references,
+            tools={
+                buttons.TRIES: lambda: Go(Tries(around, person)),
+                buttons.UNLOCK: self._unlock
+                if standing.locked_seconds or standing.failures
+                else None,
+                buttons.UNDO_LEARNING: self._undo_learning if learnt else None,
+                buttons.RE_ENROL: lambda: Go(confirm_replacing(around, person, _("Enrol again?"))),
+                buttons.EXPORT: lambda: Go(Export(around, person.id)),
+                buttons.ERASE: self._confirm_erasing,
+            },
+            actions={buttons.BACK: Back},
+        )
+
+    def _load(self, counter: Counter) -> None:
+        self._standing = counter.people.get(self._id)
+        references = counter.people.references(self._id)
+        self._references = [(thumbnail(ink), _caption(reference)) for reference, ink in references]
+
+    def _status(self) -> str:
+        if self._standing.status == "locked":
+            minutes = math.ceil(self._standing.locked_seconds / 60)
+            return _("Locked, {minutes} min").format(minutes=minutes)
+        return status_words(self._standing)[0]
+
+    def _unlock(self) -> Move:
+        by = self.around.admin
+        return Ask(lambda counter: counter.people.unlock(self._id, by=by), lambda _: self.enter())
+
+    def _undo_learning(self) -> Move:
+        by = self.around.admin
+        return Ask(lambda counter: counter.people.unlearn(self._id, by=by), lambda _: self.enter())
+
+    def _confirm_erasing(self) -> Move:
+        text = _("Their name, signatures and past tries are destroyed. This cannot be undone.")
+        name, answers = who(self._standing.person), {buttons.ERASE: self._erase}
+        return Go(question(self.around, _("Erase this person?"), name, text, answers))
+
+    def _erase(self) -> Move:
+        by = self.around.admin
+        done = succeeded(self.around, _("Erased"), _("Backups made earlier still hold them."))
+        return Ask(
+            lambda counter: counter.people.erase(self._id, by=by), lambda _: Go(done, drop=2)
+        )
+
+
+def _caption(reference: Reference) -> str:
+    if reference.learnt:
+        origin = _("Learnt")
+    else:
+        origin = _("Paper") if reference.kind == "paper" else source_words(reference.origin.source)
+    return f"{origin}  ·  {day(reference.at)}"

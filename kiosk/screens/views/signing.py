@@ -1,0 +1,53 @@
+"""A page with the pad on it."""
+
+from abc import abstractmethod
+
+from drivers.events import DeviceInfo
+from kiosk.ink.errors import InkError
+from kiosk.ink.signature import Signature
+from kiosk.screens import buttons
+from kiosk.screens.pad import Pad
+from kiosk.screens.pages import Actions, PadPage, Page
+from kiosk.screens.views.notices import tablet_missing
+from kiosk.screens.views.view import Move, Surroundings, View
+
+
+class Signing(View):
+    def __init__(self, around: Surroundings) -> None:
+        super().__init__(around)
+        self.pad = Pad()
+
+    @abstractmethod
+    def pad_page(self, actions: Actions) -> PadPage: ...
+
+    @abstractmethod
+    def submit(self, signature: Signature | None, device: DeviceInfo) -> Move:
+        """None stands for ink that makes no signature."""
+
+    @abstractmethod
+    def cancel(self) -> Move: ...
+
+    def page(self) -> Page:
+        if self.around.pens.device is None:
+            return tablet_missing(self.around, {buttons.CANCEL: self.cancel})
+        inked = self.pad.capture.has_ink
+        return self.pad_page(
+            {
+                buttons.CANCEL: self.cancel,
+                buttons.CLEAR: self.pad.clear if inked else None,
+                buttons.DONE: self.hand_in if inked else None,
+            }
+        )
+
+    def backspace(self) -> Move:
+        self.pad.clear()
+        return None
+
+    def hand_in(self) -> Move:
+        try:
+            signature = self.pad.capture.signature()
+        except InkError:
+            signature = None
+        self.pad.clear()
+        device = self.around.pens.device
+        return None if device is None else self.submit(signature, device)

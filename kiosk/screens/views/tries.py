@@ -1,0 +1,76 @@
+"""A person's past tries, and one of them beside the references."""
+
+from functools import partial
+
+from kiosk.counter.counter import Counter
+from kiosk.counter.records import Person, Try
+from kiosk.pictures.comparison import comparison_png
+from kiosk.pictures.ink import ink_png
+from kiosk.screens import buttons
+from kiosk.screens.pages import ListPage, PicturePage, Row
+from kiosk.screens.texts import _
+from kiosk.screens.views.listing import Listing
+from kiosk.screens.views.view import Ask, Back, Go, Move, Surroundings, View
+from kiosk.screens.views.wording import moment, outcome_words, source_words, who
+
+_PICTURE_WIDTH = 1400
+
+
+class Tries(Listing[Try]):
+    def __init__(self, around: Surroundings, person: Person) -> None:
+        super().__init__(around)
+        self._person = person
+
+    def fetch(self, counter: Counter, skip: int, limit: int) -> list[Try]:
+        return counter.people.tries(self._person.id, skip=skip, limit=limit)
+
+    def page(self) -> ListPage:
+        return ListPage(
+            title=_("Past tries"),
+            text=who(self._person),
+            rows=[
+                Row(
+                    moment(one.at),
+                    _where(one),
+                    *outcome_words(one.outcome),
+                    partial(self._open, one),
+                )
+                for one in self.items
+            ],
+            empty=_("No tries have been kept."),
+            actions=self.paging(),
+        )
+
+    def _open(self, record: Try) -> Move:
+        def draw(counter: Counter) -> bytes:
+            found = counter.people.comparison(self._person.id, record.id)
+            if found.template is None:
+                return ink_png(found.query, _PICTURE_WIDTH, _PICTURE_WIDTH // 2)
+            return comparison_png(found.template, found.query, _PICTURE_WIDTH)
+
+        return Ask(draw, lambda picture: Go(OneTry(self.around, record, picture)))
+
+
+class OneTry(View):
+    def __init__(self, around: Surroundings, record: Try, picture: bytes) -> None:
+        super().__init__(around)
+        self._record = record
+        self._picture = picture
+
+    def page(self) -> PicturePage:
+        record = self._record
+        facts = [moment(record.at), _where(record)]
+        if record.score is not None:
+            scores = _("Score {score:.2f}, needs {threshold:.2f}")
+            facts.append(scores.format(score=record.score, threshold=record.threshold))
+        reasons = [f"{reason[:1].upper()}{reason[1:]}." for reason in record.reasons]
+        return PicturePage(
+            title=outcome_words(record.outcome)[0],
+            text="\n\n".join(["\n".join(facts), *reasons]),
+            picture=self._picture,
+            actions={buttons.BACK: Back},
+        )
+
+
+def _where(record: Try) -> str:
+    return f"{source_words(record.origin.source)}  ·  {record.counter}"

@@ -1,0 +1,96 @@
+"""What every view is, and the moves that it can ask of the controller."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from kiosk.screens.clerk import Job, Status
+from kiosk.screens.pages import Page
+from kiosk.screens.pens import Pens
+from kiosk.settings import Settings
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Go:
+    """Show a view, after taking the last `drop` views out of the history."""
+
+    view: "View"
+    drop: int = 0
+    over: "View | None" = None  # where Back then leads, if not to the history
+
+
+@dataclass(frozen=True)
+class Back:
+    """Return to the view before."""
+
+
+@dataclass(frozen=True)
+class Home:
+    """Wipe the history and sign out. The first screen is then given what was `typed`."""
+
+    typed: str = ""
+
+
+@dataclass(frozen=True)
+class Quit:
+    """Close the kiosk."""
+
+
+@dataclass(frozen=True)
+class Ask(Generic[T]):
+    """Have the counter do a job. The page stands still until `then` is given the result."""
+
+    job: Job[T]
+    then: Callable[[T], "Move"]
+
+
+Move = Go | Back | Home | Quit | Ask[Any] | None
+
+
+@dataclass
+class Surroundings:
+    """What a view may know besides its own state."""
+
+    settings: Settings
+    pens: Pens
+    clock: Callable[[], float]
+    status: Status = field(default_factory=Status)
+    admin: str = ""  # who is signed in
+
+
+class View(ABC):
+    gives_way = False  # to a teller's request
+    linger: float | None = None  # seconds for which a result stays up
+
+    def __init__(self, around: Surroundings) -> None:
+        self.around = around
+        self.problem = ""
+
+    @abstractmethod
+    def page(self) -> Page: ...
+
+    @property
+    def wiped_when_idle(self) -> bool:
+        return True
+
+    def enter(self) -> Move:
+        """Called on each arrival, before the page is shown."""
+        return None
+
+    def tick(self) -> Move:
+        """Called several times a second."""
+        return None
+
+    def write(self, text: str) -> Move:
+        """Characters from a keyboard or a reader."""
+        return None
+
+    def backspace(self) -> Move:
+        return None
+
+    def explain(self, error: BaseException) -> str | None:
+        """Words for a job's error, if this page can show it and go on."""
+        return None

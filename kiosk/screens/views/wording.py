@@ -1,0 +1,58 @@
+"""How admin pages show people, times and ink."""
+
+import time
+
+from kiosk.counter.people import Standing
+from kiosk.counter.records import Outcome, Person, Source
+from kiosk.ink.kinds import Ink
+from kiosk.pictures.ink import ink_png
+from kiosk.screens.pages import Mood
+from kiosk.screens.texts import N_, _
+
+_STATUSES = {
+    "ready": (N_("Ready"), Mood.GOOD),
+    "locked": (N_("Locked"), Mood.BAD),
+    "staff_check": (N_("Staff check only"), Mood.CAUTION),
+}
+_OUTCOMES = {
+    Outcome.ACCEPTED: (N_("Accepted"), Mood.GOOD),
+    Outcome.REFUSED: (N_("Not accepted"), Mood.CAUTION),
+    Outcome.REPLAY: (N_("Replay"), Mood.BAD),
+    Outcome.WRONG_DEVICE: (N_("Wrong device"), Mood.CAUTION),
+    Outcome.LOCKED: (N_("Locked"), Mood.BAD),
+    Outcome.STAFF_CHECK: (N_("Sent to staff"), Mood.NEUTRAL),
+    Outcome.UNKNOWN_ID: (N_("Unknown ID"), Mood.CAUTION),
+    Outcome.INTERRUPTED: (N_("Interrupted"), Mood.CAUTION),
+}
+_SOURCES = {Source.TABLET: N_("Tablet"), Source.MOUSE: N_("Mouse"), Source.FILE: N_("File")}
+
+
+def who(person: Person) -> str:
+    label = _("ID {id}").format(id=person.id)
+    return f"{person.name}  ·  {label}" if person.name else label
+
+
+def status_words(standing: Standing) -> tuple[str, Mood]:
+    words, mood = _STATUSES[standing.status]
+    return _(words), mood
+
+
+def outcome_words(outcome: Outcome) -> tuple[str, Mood]:
+    words, mood = _OUTCOMES[outcome]
+    return _(words), mood
+
+
+def source_words(source: Source) -> str:
+    return _(_SOURCES[source])
+
+
+def day(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(seconds))
+
+
+def moment(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+
+
+def thumbnail(ink: Ink) -> bytes:
+    return ink_png(ink, 480, 200)

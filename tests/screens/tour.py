@@ -1,0 +1,214 @@
+"""Writes a picture of every screen: `python -m tests.screens.tour FOLDER [WIDTHxHEIGHT...]`."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import pygame
+
+from drivers.digitizer import Digitizer
+from drivers.events import Connected, Disconnected
+from kiosk.ink.signature import Signature
+from kiosk.screens import buttons
+from kiosk.screens.buttons import Button
+from kiosk.screens.simulation import errands
+from kiosk.screens.starting import starting_widgets
+from kiosk.synthetic import Signer
+from templates_store.errors import Unavailable
+from tests.screens.rig import NAME, PERSON, SIGNER, TABLET, enrol, running_kiosk
+
+SIZES = ["800x480", "1920x1080", "3840x2160"]
+TICK = Signature(t=[0, 0.01, 0.02], x=[0, 1, 2], y=[0, 1, 0], down=[1, 1, 1], pressure=[0.4] * 3)
+# "Demo signer", or near it, in scripts that the bundled font has and lacks.
+NAMES = ["Образец подписи", "Δείγμα υπογραφής", "署名のサンプル", "توقيع تجريبي 12", "Chữ ký mẫu"]
+
+
+def tour(size):
+    """Yields each screen's name and the window, with that screen on it."""
+    with running_kiosk(size=size, empty=True) as robot:
+        window = robot.kiosk.window
+        window.show(starting_widgets())
+        yield "starting", window
+        for part in (_set_up, _enrolment, _customer, _teller, _people, _faults):
+            for name in part(robot):
+                robot.catch_up()
+                window.show(robot.kiosk.controls.scene.widgets({}, None))
+                yield name, window
+    with running_kiosk(Digitizer(), size=size) as robot:
+        yield "simulator", robot.kiosk.window
+
+
+def _set_up(robot):
+    yield "first-run"
+    robot.press(buttons.SET_UP)
+    robot.type(errands.ADMIN)
+    yield "first-admin"
+    robot.press(buttons.NEXT)
+    robot.type(errands.PIN)
+    yield "new-pin"
+    robot.press(buttons.NEXT)
+    robot.enter(errands.PIN)
+    yield "key-reminder"
+    robot.press(buttons.LATER)
+    yield "menu-key-unsaved"
+    robot.press(buttons.SAVE_KEY)
+    robot.press(buttons.NEXT)
+    yield "save-key"
+    with TemporaryDirectory() as folder:
+        robot.type(folder)
+        robot.press(buttons.DONE)
+    yield "key-saved"
+    robot.press(buttons.CLOSE)
+    yield "menu"
+    robot.press(buttons.TEST_PEN)
+    robot.sign(SIGNER.genuine(1))
+    yield "pen-test"
+    robot.press(buttons.BACK)
+    robot.press(buttons.QUIT)
+    yield "quit"
+    robot.press(buttons.CANCEL)
+
+
+def _enrolment(robot):
+    robot.press(buttons.ENROL)
+    yield "enrol-id"
+    robot.enter(PERSON)
+    yield "enrol-name"
+    robot.enter(NAME)
+    yield "consent"
+    robot.press(buttons.AGREE)
+    for number in range(1, 6):
+        robot.sign(SIGNER.genuine(number))
+        if number == 4:
+            yield "enrol-signing"
+        robot.press(buttons.DONE)
+    yield "enrolled"
+    robot.press(buttons.CLOSE)
+    robot.press(buttons.ENROL)
+    robot.enter(PERSON)
+    yield "already-enrolled"
+    robot.press(buttons.CANCEL)
+    robot.press(buttons.ENROL)
+    robot.enter("1002")
+    robot.enter("")
+    robot.press(buttons.AGREE)
+    for _ in range(8):
+        robot.sign(TICK)
+        robot.press(buttons.DONE)
+    yield "enrol-too-simple"
+    robot.press(buttons.STAFF_CHECK)
+    yield "staff-check-only"
+    robot.press(buttons.CANCEL)
+    for number in range(11, 16):
+        robot.sign(SIGNER.genuine(number))
+        robot.press(buttons.DONE)
+    yield "signature-known"
+    robot.press(buttons.CANCEL)
+    robot.press(buttons.SIGN_OUT)
+
+
+def _customer(robot):
+    yield "welcome"
+    robot.type(PERSON)
+    yield "welcome-typed"
+    robot.press(buttons.LETTERS)
+    yield "welcome-letters"
+    robot.press(buttons.NEXT)
+    yield "sign-empty"
+    robot.sign(TICK)
+    robot.press(buttons.DONE)
+    yield "too-short"
+    robot.sign(SIGNER.genuine(9))
+    yield "sign"
+    robot.wait(38)
+    yield "still-there"
+    robot.press(buttons.DONE)
+    yield "accepted"
+    robot.press(buttons.CLOSE)
+
+
+def _teller(robot):
+    counter = robot.counter
+    robot.catch_up()
+    longest = ("Transfer 12,500.00 from account …1234 to account …5678, on the terms shown. " * 4)[
+        :300
+    ]
+    for name, purpose in [
+        ("request", "Withdraw 500.00 from account …1234"),
+        ("request-long", longest),
+    ]:
+        request = counter.requests.ask(counter.name, PERSON, purpose, by="teller")
+        yield name
+        counter.requests.cancel(request.id, by="teller")
+        robot.catch_up()
+    yield "request-closed"
+    robot.press(buttons.CLOSE)
+    robot.enter(PERSON)
+    for number in (1, 2, 3):
+        robot.sign(SIGNER.forgery(number))
+        robot.press(buttons.DONE)
+        if number == 1:
+            yield "try-again"
+        if number < 3:
+            robot.press(buttons.TRY_AGAIN)
+    yield "see-staff"
+    robot.press(buttons.CLOSE)
+
+
+def _people(robot):
+    for number, name in enumerate(NAMES, start=2):
+        enrol(robot.counter, f"200{number}", name, Signer(number))
+    robot.press(buttons.ADMIN)
+    yield "sign-in"
+    robot.enter(errands.ADMIN)
+    robot.enter("000000")
+    yield "wrong-pin"
+    robot.enter(errands.PIN)
+    robot.press(buttons.PEOPLE)
+    yield "people"
+    robot.press(buttons.SEARCH)
+    yield "search"
+    robot.enter("nobody")
+    yield "people-none"
+    robot.press(buttons.SEARCH)
+    robot.view.value = ""
+    robot.enter("demo")
+    robot.press(Button(PERSON))
+    yield "person"
+    robot.press(buttons.TRIES)
+    yield "tries"
+    robot.press(Button(robot.page.rows[0].title))
+    yield "try"
+    robot.press(buttons.BACK)
+    robot.press(buttons.BACK)
+    robot.press(buttons.EXPORT)
+    yield "export"
+    robot.press(buttons.CANCEL)
+    robot.press(buttons.ERASE)
+    yield "erase"
+    with patch.object(robot.counter.store, "write", side_effect=Unavailable("the disk is full")):
+        robot.press(buttons.ERASE)
+    yield "admin-trouble"
+    robot.press(buttons.CLOSE)
+    robot.press(buttons.SIGN_OUT)
+
+
+def _faults(robot):
+    robot.pen.play([Disconnected("unplugged")], real_time=False)
+    yield "no-tablet"
+    robot.pen.play([Connected(TABLET)], real_time=False)
+    with patch.object(robot.counter.store, "write", side_effect=Unavailable("out of reach")):
+        yield "out-of-service"
+
+
+def main(folder, *sizes):
+    for size in sizes or SIZES:
+        target = Path(folder, size)
+        target.mkdir(parents=True, exist_ok=True)
+        for number, (name, window) in enumerate(tour(tuple(map(int, size.split("x"))))):
+            pygame.image.save(window.canvas.painter.surface, target / f"{number:02}-{name}.png")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
