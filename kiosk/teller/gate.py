@@ -1,0 +1,49 @@
+"""Who is calling, and how often. Settled before a byte of the body is read."""
+
+import math
+import time
+
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from kiosk.counter.counter import Counter
+from kiosk.teller.problems import problem
+
+API = "/api"
+BAD_TOKENS_PER_MINUTE = 60
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, counter: Counter) -> None:
+        self._app = app
+        self._tokens = counter.tokens
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._for_a_token = RateLimitItemPerMinute(counter.settings.teller.requests_per_minute)
+        self._for_strangers = RateLimitItemPerMinute(BAD_TOKENS_PER_MINUTE)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        guarded = scope["type"] == "http" and scope["path"].startswith(API)
+        refusal = await self._refusal(Request(scope)) if guarded else None
+        await (refusal or self._app)(scope, receive, send)
+
+    async def _refusal(self, request: Request) -> Response | None:
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        token = None
+        if scheme.lower() == "bearer":
+            token = await run_in_threadpool(self._tokens.find, secret.strip())
+        # Counted apart, so that a stranger on the tellers' address cannot shut them out.
+        rate, caller = (self._for_a_token, token.handle) if token else (self._for_strangers, "")
+        if not self._limiter.hit(rate, caller):
+            reset = self._limiter.get_window_stats(rate, caller).reset_time
+            wait = {"Retry-After": str(max(1, math.ceil(reset - time.time())))}
+            return problem(429, f"past the limit of {rate.amount:,} requests a minute", wait)
+        if token is None:
+            detail = "the token is missing, unknown or revoked"
+            return problem(401, detail, {"WWW-Authenticate": "Bearer"})
+        request.state.token = token
+        return None

@@ -1,0 +1,47 @@
+// What the page says of each state.
+
+const state = (label, tone, explain) => ({ label, tone, explain });
+
+export const VISIT = {
+  waiting: state("Waiting", "busy", (visit) =>
+    visit.last_try
+      ? "The last signature was not accepted. The customer is trying again."
+      : `The customer has until ${time(visit.expires)} to sign.`),
+  accepted: state("Accepted", "good", () => "The signature matches the references."),
+  refused: state("Not accepted", "bad", () => "The customer may try again."),
+  see_staff: state("Needs your decision", "caution", (visit) => {
+    if (!visit.person) return "The customer typed an ID that is not enrolled.";
+    if (!visit.last_try) return "No signature could be judged. Check their identity another way.";
+    return "Compare the signatures and check their identity. The decision is yours, not a match.";
+  }),
+  staff_accepted: state("Accepted by staff", "good", (visit) =>
+    `This is the decision of ${visit.decided_by}, not a match.`),
+  staff_declined: state("Declined by staff", "bad", (visit) =>
+    `This is the decision of ${visit.decided_by}.`),
+  cancelled: state("Cancelled", "plain", (visit) =>
+    visit.decided_by ? `Cancelled by ${visit.decided_by}.` : "The customer cancelled or left."),
+  expired: state("Expired", "plain", () => "No signature was accepted in time."),
+  counter_dead: state("Counter stopped", "plain", () => "The kiosk stopped before it had an answer."),
+};
+
+export const COUNTER = {
+  ready: state("Ready", "good"),
+  busy: state("Busy", "busy"),
+  no_tablet: state("No tablet", "caution"),
+  dead: state("Not running", "bad"),
+};
+
+export function standing(person) {
+  if (!person) return state("Not enrolled", "plain");
+  if (person.status === "staff_check") return state("Staff check only", "caution");
+  if (person.status === "locked") {
+    return state(`Locked for ${Math.ceil(person.locked_seconds / 60)} min`, "bad");
+  }
+  return person.kinds.includes("pen") ? state("Ready", "good") : state("Paper only", "caution");
+}
+
+export function time(stamp) {
+  const date = new Date(stamp);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], { dateStyle: today ? undefined : "short", timeStyle: "short" });
+}

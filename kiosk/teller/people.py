@@ -1,0 +1,101 @@
+"""Routes about a person, and those that take signature files."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Query, UploadFile
+from pydantic import BaseModel, Field
+from starlette.formparsers import MultiPartParser
+
+from kiosk.counter.errors import BadText
+from kiosk.formats.reading import MAX_BYTES, read_bytes
+from kiosk.ink.kinds import Ink
+from kiosk.matching.template import MAX_REFERENCES
+from kiosk.teller.needs import SLOW, Admin, Caller, TheCounter
+from kiosk.teller.views import Person, Try
+
+# A larger upload would go to a temporary file, where the ink would lie unencrypted.
+MultiPartParser.spool_max_size = MAX_BYTES
+_MAX_FILES = 2 * MAX_REFERENCES  # pen and paper
+
+router = APIRouter(tags=["People"])
+
+
+class Enrolled(BaseModel):
+    person: Person
+    live: Literal[False] = Field(description="Nobody was seen to sign these files.")
+    also_belongs_to: str | None = Field(description="Another ID that accepts this signature.")
+
+
+class Candidate(BaseModel):
+    person: str
+    accepted: bool
+    score: float
+    threshold: float
+
+
+class Identified(BaseModel):
+    person: str | None = Field(description="Null if it is nobody's.")
+    live: Literal[False]
+    candidates: list[Candidate] = Field(description="Best first.")
+
+
+# An ID may hold slashes, as in 2024/117.
+@router.get("/people/{person_id:path}")
+def get_person(person_id: str, counter: TheCounter) -> Person:
+    """Ready or locked. An ID that is not enrolled gives 404."""
+    return Person.of(counter.people.get(person_id))
+
+
+@router.post("/people/{person_id:path}/unlock")
+def unlock(person_id: str, counter: TheCounter, admin: Admin) -> Person:
+    """Needs an admin's token."""
+    counter.people.unlock(person_id, by=admin.name)
+    return Person.of(counter.people.get(person_id))
+
+
+@router.post("/people/{person_id:path}/verify", dependencies=SLOW, max_body_size=MAX_BYTES)
+def verify_a_file(person_id: str, file: UploadFile, counter: TheCounter, caller: Caller) -> Try:
+    """Pen data or a scan. It counts as a try, so failures lock the ID."""
+    return Try.of(counter.tries.verify(person_id, _ink(file), by=caller.name))
+
+
+@router.post(
+    "/people/{person_id:path}/enrol", status_code=201, dependencies=SLOW, max_body_size=MAX_BYTES
+)
+def enrol_from_files(
+    person_id: str,
+    files: Annotated[list[UploadFile], Field(max_length=_MAX_FILES)],
+    consent: Annotated[bool, Form(description="The person has agreed to be enrolled.")],
+    counter: TheCounter,
+    admin: Admin,
+    name: Annotated[str, Form()] = "",
+    replace: Annotated[bool, Form(description="Replace references that they have.")] = False,
+) -> Enrolled:
+    """Needs an admin's token, whose name is recorded as vouching for the consent."""
+    if not consent:
+        raise BadText("nobody is enrolled without their consent")
+    # Numbered, since uploads may share a name.
+    inks = {f"{file.filename} (file {n})": _ink(file) for n, file in enumerate(files, 1)}
+    done = counter.enrolments.from_files(person_id, inks, by=admin.name, name=name, replace=replace)
+    person = Person.of(counter.people.get(person_id))
+    return Enrolled(person=person, live=False, also_belongs_to=done.also_belongs_to)
+
+
+@router.post("/identify", dependencies=SLOW, max_body_size=MAX_BYTES)
+def identify(
+    file: UploadFile,
+    counter: TheCounter,
+    caller: Caller,
+    top: Annotated[int, Query(ge=1, le=20)] = 5,
+) -> Identified:
+    """Whose signature is this? The threshold rises with the number of people enrolled."""
+    candidates = [
+        Candidate(person=person, accepted=each.accepted, score=each.score, threshold=each.threshold)
+        for person, each in counter.identification.identify(_ink(file), by=caller.name, top=top)
+    ]
+    owner = candidates[0].person if candidates and candidates[0].accepted else None
+    return Identified(person=owner, live=False, candidates=candidates)
+
+
+def _ink(upload: UploadFile) -> Ink:
+    return read_bytes(upload.file.read(), upload.filename or "the upload")

@@ -1,0 +1,87 @@
+"""Every error as one shape of JSON, and none of them with a customer in the log."""
+
+import logging
+import traceback
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from kiosk.counter.errors import Conflict, CounterError, CounterNotReady, NotFound, StoreError
+from kiosk.ink.errors import InkError
+
+_STATUSES = {
+    400: ("malformed", "The body cannot be parsed"),
+    401: ("unauthorised", "The token is missing, unknown or revoked"),
+    403: ("forbidden", "This needs an admin's token"),
+    404: ("not_found", "No such person, counter, request or picture"),
+    409: ("conflict", "It exists or is decided already, or the counter is not ready"),
+    422: ("invalid", "A field or a file cannot be used"),
+    429: ("too_many_requests", "Past the token's rate: see Retry-After"),
+    503: ("store_unavailable", "The store cannot be used"),
+}
+
+_log = logging.getLogger(__name__)
+
+
+class Problem(BaseModel):
+    code: str = Field(description="For programs. A counter gives `busy`, `no_tablet` or `dead`.")
+    detail: str = Field(description="The cause, in one line for staff.")
+
+
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    status: {"model": Problem, "description": meaning} for status, (_, meaning) in _STATUSES.items()
+}
+RESPONSES[413] = {"description": "The body is past the limit", "content": {"text/plain": {}}}
+
+
+def problem(
+    status: int, detail: str, headers: Mapping[str, str] | None = None, code: str | None = None
+) -> JSONResponse:
+    code = code or (_STATUSES[status][0] if status in _STATUSES else "error")
+    return JSONResponse({"code": code, "detail": detail}, status, headers)
+
+
+def handle_errors(app: FastAPI) -> None:
+    for kind in (HTTPException, RequestValidationError, CounterError, InkError):
+        app.add_exception_handler(kind, _explain)
+
+
+async def _explain(_: Request, error: Exception) -> JSONResponse:
+    match error:
+        case HTTPException():
+            return problem(error.status_code, error.detail, error.headers)
+        case RequestValidationError():
+            fault = error.errors()[0]
+            return problem(422, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}")
+        case CounterNotReady():
+            return problem(409, str(error), code=error.state)
+        case Conflict():
+            return problem(409, str(error))
+        case NotFound():
+            return problem(404, str(error))
+    return problem(422, str(error))
+
+
+class LastResort:
+    """Catches what is left, since the server would log its text, which may hold a name or ink."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self._app(scope, receive, send)
+        except StoreError as error:
+            _log.error("%s", error)
+            # The caller may have no token, so the store's address stays in the log.
+            await problem(503, "the store cannot be used: try again")(scope, receive, send)
+        except Exception as error:
+            places = "".join(traceback.format_tb(error.__traceback__))
+            _log.error("a request failed with %s\n%s", type(error).__name__, places)
+            await problem(500, "the server failed: see its log")(scope, receive, send)

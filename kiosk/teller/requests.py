@@ -1,0 +1,75 @@
+"""Routes that ask a counter for a signature, and follow the request to its receipt."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Response
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.concurrency import run_in_threadpool
+
+from kiosk.counter.texts import MAX_ID, MAX_PURPOSE
+from kiosk.teller.needs import SLOW, Caller, TheCounter, TheWaiting
+from kiosk.teller.views import Visit
+
+MAX_WAIT_SECONDS = 3600
+
+router = APIRouter(tags=["Requests"])
+
+Wait = Annotated[
+    float,
+    Query(ge=0, le=MAX_WAIT_SECONDS, description="Wait up to this many seconds for it to end."),
+]
+
+
+class Ask(BaseModel):
+    # A misspelt document_sha256 would give a receipt for no document.
+    model_config = ConfigDict(extra="forbid")
+
+    counter: str = Field(min_length=1, examples=["counter"])
+    person: str = Field(min_length=1, max_length=MAX_ID, examples=["1001"])
+    purpose: str = Field(min_length=1, max_length=MAX_PURPOSE, examples=["Withdraw 500.00"])
+    document_sha256: str | None = Field(default=None, pattern="^[0-9a-fA-F]{64}$")
+
+
+@router.post("/requests", status_code=201)
+async def ask_for_a_signature(
+    ask: Ask,
+    counter: TheCounter,
+    waiting: TheWaiting,
+    caller: Caller,
+    wait: Wait = 0,
+    idempotency_key: Annotated[str | None, Header()] = None,
+) -> Visit:
+    """The counter shows the purpose and the pad. A repeat under one key gives the first request."""
+    visit = await run_in_threadpool(
+        counter.requests.ask,
+        ask.counter,
+        ask.person,
+        ask.purpose,
+        by=caller.name,
+        document_sha256=ask.document_sha256,
+        idempotency_key=idempotency_key,
+    )
+    return Visit.of(await waiting.result(visit, wait))
+
+
+@router.get("/requests/{request_id}")
+async def get_request(
+    request_id: str, counter: TheCounter, waiting: TheWaiting, wait: Wait = 0
+) -> Visit:
+    """Its state is `waiting` until it has ended."""
+    visit = await run_in_threadpool(counter.visits.get, request_id)
+    return Visit.of(await waiting.result(visit, wait))
+
+
+@router.post("/requests/{request_id}/cancel")
+def cancel_request(request_id: str, counter: TheCounter, caller: Caller) -> Visit:
+    """Read the state that comes back: a request that ended first stays as it was."""
+    return Visit.of(counter.requests.cancel(request_id, by=caller.name))
+
+
+@router.get("/requests/{request_id}/receipt", dependencies=SLOW)
+def download_receipt(request_id: str, counter: TheCounter) -> Response:
+    """A signed statement of how the request ended, with the signature's picture."""
+    receipt = counter.receipts.receipt(request_id)
+    name = {"Content-Disposition": f'attachment; filename="receipt-{request_id}.json"'}
+    return Response(receipt, media_type="application/json", headers=name)

@@ -1,0 +1,78 @@
+"""Listening: on loopback, or with TLS."""
+
+import socket
+import ssl
+from dataclasses import dataclass
+from ipaddress import ip_address
+from pathlib import Path
+
+import uvicorn
+
+from kiosk.counter.counter import Counter
+from kiosk.teller.app import create_app
+
+_SECONDS_TO_FINISH = 3
+
+
+class CannotServe(ValueError):
+    """The address or the certificate cannot be used. The message names the cause."""
+
+
+@dataclass(frozen=True)
+class Tls:
+    certificate: Path
+    key: Path | None  # None if it is in the certificate's file
+
+
+class Server:
+    """Callers can connect once it is made, and are answered once it runs."""
+
+    def __init__(self, counter: Counter, host: str, port: int, tls: Tls | None = None) -> None:
+        config = uvicorn.Config(
+            create_app(counter),
+            ssl_certfile=tls.certificate if tls else None,
+            ssl_keyfile=tls.key if tls else None,
+            access_log=False,  # paths hold customers' IDs
+            log_level="warning",
+            server_header=False,
+            proxy_headers=False,
+            lifespan="off",
+            ws="none",
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        )
+        try:
+            config.load()
+        except OSError as error:
+            if tls is None:
+                raise
+            cause = (
+                "not a PEM certificate and its key" if isinstance(error, ssl.SSLError) else error
+            )
+            raise CannotServe(f"{tls.certificate}: {cause}") from None
+        self._uvicorn = uvicorn.Server(config)
+        self._listener = _listen(host, port, encrypted=tls is not None)
+        port, name = self._listener.getsockname()[1], f"[{host}]" if ":" in host else host
+        self.url = f"{'https' if tls else 'http'}://{name}:{port}"
+
+    def run(self) -> None:
+        """Until `stop`, Ctrl+C or SIGTERM."""
+        self._uvicorn.run([self._listener])
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
+
+
+def _listen(host: str, port: int, *, encrypted: bool) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        if not encrypted and not ip_address(address[0]).is_loopback:
+            raise CannotServe(
+                f"{host} can be reached from other machines, so it needs TLS: "
+                "give --tls-cert and --tls-key"
+            )
+        listener = socket.create_server(address, family=family, backlog=2048)
+    except OSError as error:
+        raise CannotServe(f"cannot listen on {host} port {port}: {error.strerror}") from None
+    # Connections inherit this. Without it each small answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,39 @@
+"""Routes that a caller starts with: who they are, which counters there are, and the public key."""
+
+from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+from pydantic import BaseModel
+
+from kiosk.counter.presence import Readiness
+from kiosk.counter.tokens import Role
+from kiosk.teller.needs import Caller, TheCounter
+
+router = APIRouter(tags=["Getting started"])
+
+
+class Staff(BaseModel):
+    name: str
+    role: Role
+
+
+class CounterState(BaseModel):
+    name: str
+    state: Readiness
+
+
+@router.get("/me")
+async def who_am_i(caller: Caller) -> Staff:
+    return Staff(name=caller.name, role=caller.role)
+
+
+@router.get("/counters")
+def list_counters(counter: TheCounter) -> list[CounterState]:
+    """Every counter that has run on this store."""
+    counters = counter.presence.counters().items()
+    return [CounterState(name=name, state=state) for name, state in counters]
+
+
+@router.get("/receipt-key", response_class=PlainTextResponse)
+def receipt_key(counter: TheCounter) -> str:
+    """The public key that checks receipts, as PEM."""
+    return counter.receipts.public_key().decode()

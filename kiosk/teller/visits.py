@@ -1,0 +1,75 @@
+"""Routes for what happened at the counters, and for the teller's decision on it."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel, StrictBool
+
+from kiosk.counter.counter import Counter
+from kiosk.counter.errors import NotFound
+from kiosk.counter.people import Comparison
+from kiosk.pictures.comparison import comparison_png
+from kiosk.pictures.ink import ink_png
+from kiosk.teller.needs import SLOW, Caller, TheCounter
+from kiosk.teller.views import Visit
+
+_PICTURE_SIZE = 900, 450
+
+router = APIRouter(prefix="/visits", tags=["Visits"])
+
+
+class Png(Response):
+    media_type = "image/png"
+
+
+class Decision(BaseModel):
+    accept: StrictBool
+
+
+@router.get("")
+def recent_visits(
+    counter: TheCounter, limit: Annotated[int, Query(ge=1, le=500)] = 50
+) -> list[Visit]:
+    """Requests and customers who walked up by themselves, at every counter, newest first."""
+    return [Visit.of(visit) for visit in counter.visits.recent(limit)]
+
+
+@router.get("/{visit_id}")
+def get_visit(visit_id: str, counter: TheCounter) -> Visit:
+    """A request's ID is its visit's too."""
+    return Visit.of(counter.visits.get(visit_id))
+
+
+@router.post("/{visit_id}/decision")
+def decide(visit_id: str, decision: Decision, counter: TheCounter, caller: Caller) -> Visit:
+    """Settle a `see_staff`. It is recorded under the token's name, and never as a match."""
+    return Visit.of(counter.visits.decide(visit_id, accept=decision.accept, by=caller.name))
+
+
+@router.get("/{visit_id}/comparison.png", response_class=Png, dependencies=SLOW)
+def comparison_picture(visit_id: str, counter: TheCounter) -> Png:
+    """The nearest reference beside the last signature, coloured where it departs."""
+    comparison = _comparison(counter, visit_id)
+    if comparison.template is None:
+        raise NotFound("this person's references cannot be matched")
+    return Png(comparison_png(comparison.template, comparison.query))
+
+
+@router.get("/{visit_id}/signature.png", response_class=Png, dependencies=SLOW)
+def signature_picture(visit_id: str, counter: TheCounter) -> Png:
+    return Png(ink_png(_comparison(counter, visit_id).query, *_PICTURE_SIZE))
+
+
+@router.get("/{visit_id}/reference.png", response_class=Png, dependencies=SLOW)
+def reference_picture(visit_id: str, counter: TheCounter) -> Png:
+    """The first reference, for people whom only staff can check."""
+    if not (references := _comparison(counter, visit_id).references):
+        raise NotFound("this person has no reference to show")
+    return Png(ink_png(references[0], *_PICTURE_SIZE))
+
+
+def _comparison(counter: Counter, visit_id: str) -> Comparison:
+    visit = counter.visits.get(visit_id)
+    if visit.person_id is None or visit.last_try is None:
+        raise NotFound("no signature was kept from this visit")
+    return counter.people.comparison(visit.person_id, visit.last_try.id)

@@ -1,0 +1,35 @@
+"""Waiting for a request to end. Waiting callers hold no thread, and share one poll."""
+
+import asyncio
+
+from starlette.concurrency import run_in_threadpool
+
+from kiosk.counter.errors import CounterError, StoreError
+from kiosk.counter.records import State, Visit
+from kiosk.counter.visits import Visits
+
+_POLL_SECONDS = 0.05
+
+
+class Waiting:
+    def __init__(self, visits: Visits) -> None:
+        self._visits = visits
+        self._polls: dict[str, asyncio.Task[None]] = {}
+
+    async def result(self, visit: Visit, seconds: float) -> Visit:
+        """The request once it has ended, or as it stands after that many seconds."""
+        if visit.state != State.WAITING or not seconds:
+            return visit
+        if visit.id not in self._polls:
+            self._polls[visit.id] = asyncio.create_task(self._poll(visit.id))
+        await asyncio.wait([self._polls[visit.id]], timeout=seconds)
+        return await run_in_threadpool(self._visits.get, visit.id)
+
+    async def _poll(self, visit_id: str) -> None:
+        try:
+            while (await run_in_threadpool(self._visits.get, visit_id)).state == State.WAITING:
+                await asyncio.sleep(_POLL_SECONDS)
+        except (CounterError, StoreError):
+            return  # each caller meets the same error when it looks for itself
+        finally:
+            del self._polls[visit_id]

@@ -1,0 +1,47 @@
+import shutil
+
+import pytest
+
+from kiosk.counter.counter import throwaway_counter
+from kiosk.settings import Settings
+from tests.teller.rig import Branch, Clock, serving
+
+
+@pytest.fixture
+def settings():
+    return Settings()
+
+
+@pytest.fixture
+def branch(settings):
+    """A server on loopback, with one enrolled person and a counter that is ready."""
+    clock = Clock()
+    with throwaway_counter(settings, clock) as counter, serving(counter) as url:
+        branch = Branch(counter, url, clock)
+        with branch.teller, branch.admin, branch.stranger:
+            yield branch
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test if a script throws, or anything is blocked or asked of another host."""
+    page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
+    page.set_default_timeout(15_000)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+    local = ("http://127.0.0.1:", "blob:", "data:")
+    page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
+    yield page
+    page.close()
+    assert not faults

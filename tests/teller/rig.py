@@ -1,0 +1,104 @@
+"""A real server on loopback, and the people on either side of it."""
+
+import ssl
+import threading
+import time
+from contextlib import contextmanager
+from functools import cache
+
+import httpx
+
+from drivers.events import DeviceInfo, DeviceKind
+from kiosk.counter.presence import Readiness
+from kiosk.counter.tokens import Role
+from kiosk.formats.writing import encode
+from kiosk.synthetic import Signer
+from kiosk.teller.server import Server
+
+ID, NAME, PURPOSE = "CUST-1001", "Demo signer", "Withdraw 500.00 from account …1234"
+PAD = DeviceInfo("Test pad", DeviceKind.TABLET, 160, 100, has_pressure=True)
+
+
+@cache
+def signed(n, seed=1):
+    return Signer(seed).genuine(n)
+
+
+def by_another(n):
+    return signed(n, seed=2)
+
+
+def upload(ink, field="file", suffix="csv"):
+    return field, (f"signature.{suffix}", encode(ink, suffix))
+
+
+class Clock:
+    ahead = 0
+
+    def __call__(self):
+        return time.time() + self.ahead
+
+
+@contextmanager
+def serving(counter, tls=None):
+    server = Server(counter, "127.0.0.1", 0, tls)
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    try:
+        yield server.url
+    finally:
+        server.stop()
+        thread.join()
+
+
+def client(url, token=None, certificate=None):
+    trusted = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if certificate:
+        trusted.load_verify_locations(certificate)
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return httpx.Client(
+        base_url=f"{url}/api", headers=headers, timeout=60, trust_env=False, verify=trusted
+    )
+
+
+class Branch:
+    def __init__(self, counter, url, clock=None):
+        self.counter, self.url, self.clock = counter, url, clock
+        self.tokens = {
+            name: counter.tokens.create(name, role, by="test")
+            for name, role in (("Teller 1", Role.TELLER), ("Admin 1", Role.ADMIN))
+        }
+        self.teller, self.admin = (client(url, token) for token in self.tokens.values())
+        self.stranger = client(url)
+        self.enrol(ID, NAME)
+        counter.presence.beat(Readiness.READY)
+
+    def enrol(self, person_id, name, seed=1):
+        files = {str(n): signed(n, seed) for n in range(5)}
+        self.counter.enrolments.from_files(person_id, files, by="test", name=name)
+
+    def ask(self, key=None, wait=0, **fields):
+        body = {"counter": "counter", "person": ID, "purpose": PURPOSE, **fields}
+        headers = {"Idempotency-Key": key} if key else {}
+        return self.teller.post("/requests", json=body, headers=headers, params={"wait": wait})
+
+    def answer(self, *signatures):
+        """The customer signs for the request that the counter shows."""
+        while (request := self.counter.requests.waiting()) is None:
+            time.sleep(0.01)
+        self._sign(self.counter.visits.answer(request), signatures)
+
+    def walk_up(self, *signatures, person_id=ID):
+        self._sign(self.counter.visits.walk_up(person_id), signatures)
+
+    def _sign(self, visit, signatures):
+        for signature in signatures:
+            visit.sign(signature, PAD)
+
+
+def sign_in(page, branch, name="Teller 1"):
+    page.goto(branch.url)
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Token").fill(branch.tokens[name])
+    page.keyboard.press("Enter")
+    page.get_by_role("option", name="counter").wait_for(state="attached")

@@ -1,0 +1,98 @@
+import json
+import re
+import socket
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+from ipaddress import ip_address
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from kiosk.formats.writing import encode
+from kiosk.teller.server import Tls
+from tests.teller.rig import ID, client, serving, signed
+
+
+def test_serve_listens_on_loopback_and_logs_nothing_of_its_callers(cli):
+    token = re.search(r"kiosk_\S+", cli("tokens", "create", "Teller 1").out)[0]
+    command = [sys.executable, "-m", "kiosk", "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=-1, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+            with client(url, token) as teller:
+                assert teller.get(f"/people/{ID}").json()["code"] == "not_found"
+                assert teller.get("/receipt-key").text == cli("receipt", "key").out
+        finally:
+            server.terminate()
+        assert server.stdout.read() == ""
+
+
+def test_another_address_without_tls_is_refused_before_listening(cli, monkeypatch):
+    monkeypatch.setattr(socket, "create_server", None)
+    refused = cli("serve", "--host", "0.0.0.0")
+    assert refused.status == 2
+    assert "needs TLS" in refused.err
+
+
+def test_a_taken_port_and_a_bad_certificate_get_one_line(cli, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "cannot listen" in cli("serve", "--port", taken.getsockname()[1]).err
+    (tmp_path / "cert.pem").write_text("no certificate")
+    assert "cert.pem: not a PEM" in cli("serve", "--tls-cert", tmp_path / "cert.pem").err
+
+
+def test_tls(branch, tmp_path):
+    key, now, pem = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC), tmp_path / "a.pem"
+    name, day = x509.Name.from_rfc4514_string("CN=test"), timedelta(days=1)
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+        .add_extension(
+            x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False
+        )
+        .sign(key, hashes.SHA256())
+    )
+    encoding, layout = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
+    private = key.private_bytes(encoding, layout, serialization.NoEncryption())
+    pem.write_bytes(certificate.public_bytes(encoding) + private)
+    token = branch.tokens["Teller 1"]
+    with serving(branch.counter, Tls(pem, None)) as url, client(url, token, pem) as teller:
+        assert url.startswith("https://")
+        assert teller.get("/me").is_success
+
+
+@pytest.fixture
+def papers(branch, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "slip.pdf").write_bytes(b"the slip")
+    request = branch.ask(document_sha256=sha256(b"the slip").hexdigest()).json()["id"]
+    branch.answer(signed(5))
+    (tmp_path / "receipt.json").write_text(branch.teller.get(f"/requests/{request}/receipt").text)
+    (tmp_path / "key.pem").write_text(branch.teller.get("/receipt-key").text)
+    return tmp_path
+
+
+def test_a_receipt_checks_with_the_public_key_alone(cli, papers, home):
+    check = ("receipt", "check", "receipt.json", "--key", "key.pem")
+    done = cli(*check, "--document", "slip.pdf", "--json")
+    assert (done.status, json.loads(done.out)["outcome"]) == (0, "accepted")
+    assert "Withdraw 500.00" in cli(*check, "--picture", "ink.png").out
+    assert (papers / "ink.png").read_bytes() == encode(signed(5), "png")
+    assert not list(home.iterdir())
+
+    assert cli(*check, "--document", "key.pem").status == 1
+    receipt = papers / "receipt.json"
+    receipt.write_text(receipt.read_text().replace("500.00", "900.00"))
+    assert cli(*check).status == 1
+
+
+def test_another_store_s_key_or_a_foreign_file_does_not_check(cli, papers):
+    assert cli("receipt", "check", "receipt.json").status == 2
+    (papers / "other.pem").write_text(cli("receipt", "key").out)
+    assert cli("receipt", "check", "receipt.json", "--key", "other.pem").status == 1
+    assert cli("receipt", "check", "receipt.json").status == 1
+    assert cli("receipt", "check", "slip.pdf", "--key", "key.pem").status == 2
+    assert cli("receipt", "check", "receipt.json", "--key", "slip.pdf").status == 2

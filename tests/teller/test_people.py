@@ -1,0 +1,59 @@
+import tempfile
+
+from tests.teller.rig import ID, NAME, by_another, signed, upload
+
+
+def verify(branch, ink, person_id=ID):
+    return branch.teller.post(f"/people/{person_id}/verify", files=[upload(ink)])
+
+
+def test_a_file_is_judged_by_the_counter_s_rules_and_is_not_live(branch):
+    result = verify(branch, signed(5)).json()
+    assert (result["accepted"], result["live"], result["signed_with"]) == (True, False, "file")
+    outcomes = [verify(branch, ink).json() for ink in (signed(5), *map(by_another, range(3)))]
+    assert [each["outcome"] for each in outcomes] == ["replay", "refused", "refused", "locked"]
+    assert not any(each["accepted"] for each in outcomes)
+
+    person = branch.teller.get(f"/people/{ID}").json()
+    assert (person["name"], person["status"]) == (NAME, "locked")
+    assert branch.teller.post(f"/people/{ID}/unlock").status_code == 403
+    assert branch.admin.post(f"/people/{ID}/unlock").json()["status"] == "ready"
+    assert verify(branch, signed(6), "nobody").status_code == 404
+
+
+def test_a_bad_file_is_named_and_costs_no_try(branch):
+    refused = branch.teller.post(f"/people/{ID}/verify", files={"file": ("letter.txt", b"Hello")})
+    assert refused.status_code == 422
+    assert refused.json()["detail"].startswith("letter.txt: not a signature file")
+    assert branch.teller.get(f"/people/{ID}").json()["failures"] == 0
+
+
+def test_an_admin_enrols_from_files_with_consent_and_replaces_only_when_told(branch):
+    def enrol(caller, **fields):
+        files = [upload(by_another(n), "files") for n in range(5)]
+        return caller.post("/people/2024%2F117/enrol", files=files, data=fields)
+
+    assert enrol(branch.teller, consent=True).status_code == 403
+    assert enrol(branch.admin).status_code == enrol(branch.admin, consent=False).status_code == 422
+    assert branch.teller.get("/people/2024%2F117").status_code == 404
+    done = enrol(branch.admin, consent=True, name="署名者 2").json()
+    assert (done["person"]["id"], done["person"]["name"]) == ("2024/117", "署名者 2")
+    assert (done["live"], done["also_belongs_to"]) == (False, None)
+    assert enrol(branch.admin, consent=True).status_code == 409
+    assert enrol(branch.admin, consent=True, replace=True).status_code == 201
+    assert verify(branch, by_another(5), "2024%2F117").json()["accepted"]
+
+
+def test_identify_names_the_owner_or_nobody(branch):
+    branch.enrol("CUST-1002", "", seed=2)
+    found = branch.teller.post("/identify", files=[upload(by_another(5))]).json()
+    assert found["person"] == found["candidates"][0]["person"] == "CUST-1002"
+    stranger = branch.teller.post("/identify?top=1", files=[upload(signed(0, seed=3))]).json()
+    assert (stranger["person"], len(stranger["candidates"])) == (None, 1)
+
+
+def test_a_large_upload_never_touches_the_disk(branch, monkeypatch):
+    monkeypatch.setattr(tempfile, "TemporaryFile", None)
+    _, (name, content) = upload(signed(5))
+    padded = content + (b" " * 1000 + b"\n") * 3000
+    assert branch.teller.post(f"/people/{ID}/verify", files={"file": (name, padded)}).is_success
