@@ -64,4 +64,5 @@ class SamplesLost:
     """Reports were dropped before they reached us: do not join the ink across the hole."""
 
 
-Event = PenEvent | Connected | Disconnected | SamplesLost
+Sample = PenEvent | SamplesLost
+Event = Sample | Connected | Disconnected

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from drivers.events import PenEvent, SamplesLost
+from drivers.events import PenEvent, Sample, SamplesLost
 from kiosk.ink.errors import TooLittleInk
 from kiosk.ink.signature import MAX_POINTS, Signature
 
@@ -25,7 +25,7 @@ class Capture:
     def has_ink(self) -> bool:
         return bool(self._samples)
 
-    def add(self, event: PenEvent | SamplesLost) -> None:
+    def add(self, event: Sample) -> None:
         if len(self._samples) > MAX_POINTS:
             return  # already enough for `signature` to refuse
         if isinstance(event, SamplesLost):

@@ -1,0 +1,74 @@
+"""Which decoder a HID device needs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from drivers.decoders import stu
+from drivers.decoders.hid_descriptor import Descriptor, parse_descriptor
+from drivers.decoders.hid_pen import HidPen, pen_layouts
+from drivers.decoders.sensor import Decoder
+from drivers.decoders.wacom_products import PRODUCTS, WACOM, Product
+from drivers.digitizer import DeviceError
+
+USB = 3
+_DATA_MODE_USAGE = 0xFF0D_1002
+_PEN_MODE = 2
+# An older Wacom's touch interface reuses the pen's report id, for 20 bytes or more.
+_LONGEST_PEN_BITS = 8 * 18
+
+
+@dataclass(frozen=True)
+class HidIdentity:
+    """One interface of a HID device."""
+
+    name: str
+    bus: int
+    vendor: int
+    product: int
+    descriptor: bytes
+    capability: bytes = b""  # an STU pad's feature report 0x09
+
+    @property
+    def is_signature_pad(self) -> bool:
+        return self.vendor == WACOM and self.product in stu.MODELS
+
+    @property
+    def is_pen(self) -> bool:
+        try:
+            self.decoder()
+        except DeviceError:
+            return False
+        return True
+
+    @property
+    def pen_mode_request(self) -> bytes:
+        """The feature report, if any, that stops a Wacom tablet acting as a mouse."""
+        if (self.bus, self.vendor) != (USB, WACOM) or self.is_signature_pad:
+            return b""
+        # Older models do not name the report, but expect it as number 2.
+        older = 2 if self._older_wacom else 0
+        report_id = self._parsed.feature_ids.get(_DATA_MODE_USAGE, older)
+        return bytes([report_id, _PEN_MODE]) if 0 < report_id < 256 else b""
+
+    def decoder(self) -> Decoder:
+        if self.is_signature_pad:
+            return stu.StuPad(self.product, self.capability)
+        if product := self._older_wacom:
+            return product.layout(product.sensor(self.name))
+        if layouts := pen_layouts(self._parsed):
+            return HidPen(self.name, layouts)
+        raise DeviceError(
+            f"{self.name} ({self.vendor:04x}:{self.product:04x}) describes no pen, "
+            "and is not among the tablets known by their id"
+        )
+
+    @cached_property
+    def _parsed(self) -> Descriptor:
+        return parse_descriptor(self.descriptor)
+
+    @property
+    def _older_wacom(self) -> Product | None:
+        """The product, if this is the interface that carries its pen."""
+        product = PRODUCTS.get(self.product) if self.vendor == WACOM else None
+        lengths = [self._parsed.input_bits[n] for n in product.layout.report_ids] if product else []
+        return product if any(0 < bits <= _LONGEST_PEN_BITS for bits in lengths) else None

@@ -1,0 +1,68 @@
+"""What the recording formats share: tagged lines, and packets written in hex."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from drivers.decoders.sensor import Identity, Packet
+from drivers.digitizer import DeviceError
+
+_TAGGED = re.compile(r"^[ \t]*([A-Z]):(.*)", re.MULTILINE)
+_STAMP = re.compile(r"\d{1,12}\.\d+")
+
+
+@dataclass
+class Track:
+    """What one device sent."""
+
+    identity: Identity
+    packets: list[Packet] = field(default_factory=list)
+
+
+def read_lines(text: str, handlers: Mapping[str, Callable[[str], object]]) -> None:
+    """Give the rest of each `X: ...` line to the handler for X. Other lines are comments."""
+    for line in _TAGGED.finditer(text):
+        if handler := handlers.get(line[1]):
+            try:
+                handler(line[2].strip())
+            except ValueError:
+                raise damaged(text, line.start()) from None
+
+
+def damaged(text: str, position: int) -> DeviceError:
+    number = text.count("\n", 0, position) + 1
+    return DeviceError(f"line {number} of the recording is damaged or cut short")
+
+
+def parse_stamp(word: str) -> float:
+    if not _STAMP.fullmatch(word):
+        raise ValueError(word)
+    return float(word)
+
+
+def parse_bytes(rest: str) -> bytes:
+    """From `3 01 a0 ff`."""
+    length, *digits = rest.split(maxsplit=1)
+    data = bytes.fromhex("".join(digits).partition("#")[0])
+    if len(data) != int(length):
+        raise ValueError(rest)
+    return data
+
+
+def format_bytes(data: bytes) -> str:
+    return f"{len(data)} {data.hex(' ')}".rstrip()
+
+
+def parse_packet(rest: str) -> Packet:
+    stamp, data = rest.split(maxsplit=1)
+    return parse_stamp(stamp), parse_bytes(data)
+
+
+def format_packet(t: float, data: bytes) -> str:
+    return f"E: {t:013.6f} {format_bytes(data)}"
+
+
+def parse_ids(rest: str) -> tuple[int, int, int]:
+    """Bus, vendor and product."""
+    bus, vendor, product = (int(word, 16) for word in rest.split()[:3])
+    return bus, vendor, product

@@ -1,0 +1,49 @@
+"""Which devices the settings allow, in the order in which they are tried."""
+
+import sys
+from pathlib import Path
+
+from drivers.transports import serial_port
+from drivers.transports.link import Candidate
+from drivers.transports.win32 import Win32
+from drivers.transports.windows_pointer import PointerWindow
+
+
+class Search:
+    """A `port` names the only device to use. No other serial port is ever opened."""
+
+    def __init__(self, driver: str = "auto", port: str = "", protocol: str = "auto") -> None:
+        self._driver, self._port, self._protocol = driver, port, protocol
+        self.window = PointerWindow(Win32()) if sys.platform == "win32" else None
+
+    def candidates(self, *, unused_too: bool = False) -> list[Candidate]:
+        """`unused_too` adds built-in pens on Windows that have not touched the window yet."""
+        if self._port and self._driver in ("auto", "serial") and not _is_node(self._port):
+            return [serial_port.candidate(self._port, self._protocol)]
+        found = [
+            candidate
+            for candidate in self._present(unused_too or self._driver == "windows")
+            if self._driver in ("auto", candidate.driver)
+            and (not self._port or Path(self._port).resolve() == Path(candidate.address).resolve())
+        ]
+        # A signature pad is there for nothing else, and only raw HID reaches its screen.
+        return sorted(found, key=lambda candidate: not candidate.is_signature_pad)
+
+    def _present(self, unused_too: bool) -> list[Candidate]:
+        """The system's own reading of a pen comes before ours: it knows more models."""
+        if self.window:
+            from drivers.transports import windows_hid
+
+            return [*self.window.candidates(unused_too=unused_too), *windows_hid.candidates()]
+        if sys.platform == "linux":
+            from drivers.transports import linux_evdev, linux_hidraw
+
+            return [*linux_evdev.candidates(), *linux_hidraw.candidates()]
+        return []
+
+
+def _is_node(port: str) -> bool:
+    """Whether `port` is an evdev or HID device, or a link to one. Those get no serial commands."""
+    if port.lower().startswith(("\\\\?\\hid", "/dev/input/")):
+        return True
+    return Path(port).resolve().name.startswith(("event", "hidraw"))

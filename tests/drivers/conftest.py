@@ -1,0 +1,83 @@
+import sys
+import time
+
+import pytest
+
+from drivers import finder
+from drivers.events import PenEvent
+from drivers.transports import serial_port
+
+
+@pytest.fixture(autouse=True)
+def no_real_devices(tmp_path, monkeypatch):
+    """No test opens the developer's own tablet, or leaves the threads' turns shortened."""
+    if sys.platform != "linux":
+        pytest.skip("the emulated devices need Linux")
+    from drivers.transports import linux_evdev, linux_hidraw
+
+    for module in (linux_evdev, linux_hidraw):
+        monkeypatch.setattr(module, "CLASS_FOLDER", tmp_path / "sys")
+        monkeypatch.setattr(module, "NODE_FOLDER", tmp_path)
+    monkeypatch.setattr(serial_port, "port_names", list)
+    monkeypatch.setattr(finder, "SEARCH_SECONDS", 0.02)
+    turn = sys.getswitchinterval()
+    yield
+    sys.setswitchinterval(turn)
+
+
+@pytest.fixture
+def plug(tmp_path, monkeypatch):
+    """Plug in an emulated serial tablet: `plug(Wacom4)`. It resets faster than a real one."""
+    monkeypatch.setattr(serial_port, "_RESET_SECONDS", 0.05)
+    monkeypatch.setattr(serial_port, "_MODE_SECONDS", 0.04)
+    monkeypatch.setattr(serial_port, "_REPLY_SECONDS", 0.2)
+    tablets = []
+
+    def plug_in(kind, **traits):
+        tablets.append(kind(tmp_path / f"tty{len(tablets)}", **traits))
+        return tablets[-1]
+
+    yield plug_in
+    for tablet in tablets:
+        tablet.unplug()
+
+
+class Watched(finder.TabletFinder):
+    """A running finder, and the events that it has given."""
+
+    def __init__(self, **settings):
+        super().__init__(**settings)
+        self.events = []
+        self.start()
+
+    def until(self, condition):
+        deadline = time.monotonic() + 15
+        while not condition():
+            assert time.monotonic() < deadline, (self.problem, self.events[-3:])
+            time.sleep(0.005)
+            self.events += self.poll()
+
+    def next(self, kind):
+        """The first event of this kind. It and those before it are forgotten."""
+        self.until(lambda: any(isinstance(event, kind) for event in self.events))
+        while not isinstance(event := self.events.pop(0), kind):
+            pass
+        return event
+
+    def samples(self, count):
+        self.until(lambda: sum(isinstance(event, PenEvent) for event in self.events) >= count)
+        return [self.next(PenEvent) for _ in range(count)]
+
+
+@pytest.fixture
+def find():
+    """Start a finder with these settings."""
+    finders = []
+
+    def start(**settings):
+        finders.append(Watched(**settings))
+        return finders[-1]
+
+    yield start
+    for running in finders:
+        running.close()
