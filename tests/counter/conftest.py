@@ -1,0 +1,27 @@
+import pytest
+
+from templates_store.place import Place
+from tests.counter.rig import Clock, counter_at, empty_postgres, joined
+
+only_sqlite = pytest.mark.parametrize("place", ["sqlite"], indirect=True)
+only_postgres = pytest.mark.parametrize("place", ["postgres"], indirect=True)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def place(request, home):
+    if request.param == "sqlite":
+        yield Place(home, home)
+    else:
+        with empty_postgres() as url:
+            yield joined(home, url, "counter")
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def counter(place, clock):
+    with counter_at(place, clock) as opened:
+        yield opened

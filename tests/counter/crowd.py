@@ -1,0 +1,115 @@
+"""Many counter processes, forked from one that has already loaded everything."""
+
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+import traceback
+from itertools import count
+from pathlib import Path
+
+from kiosk.counter.counter import throwaway_counter
+from kiosk.counter.errors import StoreError
+from kiosk.counter.presence import Readiness
+from kiosk.settings import Settings
+from templates_store.place import Place
+from tests.counter.rig import counter_at, enrol, genuine, sign, stranger
+
+KILLS = 200
+
+
+def run_crowd(*arguments):
+    command = [sys.executable, "-m", "tests.counter.crowd", *map(str, arguments)]
+    root = Path(__file__).parents[2]
+    return subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True)
+
+
+def acknowledge(*words):
+    os.write(1, f"{' '.join(map(str, words))}\n".encode())
+
+
+def fork(job, *arguments):
+    if pid := os.fork():
+        return pid
+    try:
+        job(*arguments)
+    except BaseException:
+        traceback.print_exc()
+        acknowledge("failed")
+    os._exit(0)
+
+
+def race(place, gate):
+    with counter_at(place) as counter:
+        os.write(gate[1], b".")
+        while not (place.data_folder.parent / "go").exists():
+            time.sleep(0.02)
+        sign(counter, genuine(5), "replayed")
+        for n in range(8):
+            wait_for_the_database(counter)
+            sign(counter, stranger(0), f"attacked-{n}")
+        wait_for_the_database(counter)
+        acknowledge("recovered")
+
+
+def wait_for_the_database(counter):
+    for _ in range(300):
+        try:
+            return counter.presence.beat(Readiness.READY)
+        except StoreError:
+            time.sleep(0.1)
+    raise TimeoutError
+
+
+def work(place, job, round_number, ready):
+    with counter_at(place) as counter:
+        os.write(ready, b".")
+        for n in count():
+            if job == "enrol":
+                acknowledge(job, enrol(counter, f"{round_number}-{n}").person.id)
+            elif job == "verify":
+                counter.people.unlock("1001", by="admin")
+                acknowledge(job, counter.tries.verify("1001", stranger(0), by="teller").id)
+            else:
+                counter.upkeep.rotate_key(by="operator")
+                acknowledge(job, n)
+
+
+def kill_at_random(place):
+    chance = random.Random(0)
+    waiting, ready = os.pipe()
+    for round_number in range(KILLS):
+        job = ("enrol", "verify", "rotate")[round_number % 3]
+        pid = fork(work, place, job, round_number, ready)
+        os.close(ready)
+        os.read(waiting, 1)
+        time.sleep(chance.uniform(0, {"enrol": 0.15, "verify": 0.06, "rotate": 0.03}[job]))
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+        os.close(waiting)
+        waiting, ready = os.pipe()
+
+
+def main(scene, *homes):
+    with throwaway_counter(Settings()) as counter:
+        enrol(counter)
+        sign(counter, genuine(5))
+        sign(counter, stranger(0))
+    places = [Place(Path(home), Path(home)) for home in homes]
+    if scene == "kill":
+        return kill_at_random(*places)
+    gate = os.pipe()
+    racers = [fork(race, place, gate) for place in places]
+    os.close(gate[1])
+    for _ in racers:
+        os.read(gate[0], 1)
+    (places[0].data_folder.parent / "go").touch()
+    for pid in racers:
+        os.waitpid(pid, 0)
+    return None
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

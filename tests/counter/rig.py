@@ -1,0 +1,90 @@
+"""A counter on a real store, SQLite or PostgreSQL, with a clock that the test moves."""
+
+import os
+import secrets
+import sqlite3
+from contextlib import closing, contextmanager
+from functools import cache
+
+import psycopg
+import pytest
+
+from drivers.events import DeviceInfo, DeviceKind
+from kiosk.counter import upkeep
+from kiosk.counter.counter import Counter
+from kiosk.settings import Settings
+from kiosk.synthetic import Signer
+from templates_store.opening import open_store
+from templates_store.place import Place
+
+TABLET = DeviceInfo("Test tablet", DeviceKind.TABLET, 150, 90, has_pressure=True)
+MOUSE = DeviceInfo("Mouse", DeviceKind.MOUSE, 150, 90)
+MINUTE, DAY = 60, 86_400
+
+
+class Clock:
+    def __init__(self):
+        self.now = 1_800_000_000.0
+
+    def __call__(self):
+        return self.now
+
+
+@cache
+def genuine(n, signer=1):
+    return Signer(signer).genuine(n)
+
+
+def stranger(n):
+    return genuine(n, signer=99)
+
+
+def files(signer=1):
+    return {f"{n}.csv": genuine(n, signer) for n in range(5)}
+
+
+def enrol(counter, person_id="1001", signer=1, name="Demo signer", **options):
+    return counter.enrolments.from_files(person_id, files(signer), by="admin", name=name, **options)
+
+
+def sign(counter, signature, person_id="1001", device=TABLET):
+    return counter.visits.walk_up(person_id).sign(signature, device)
+
+
+def lock_out(counter, person_id="1001"):
+    return [sign(counter, stranger(n), person_id).reply for n in range(3)]
+
+
+def counter_at(place, clock=None, settings=None):
+    return closing(Counter(open_store(place, clock=clock), settings or Settings()))
+
+
+def tamper(place, *statements):
+    """Edit the database behind the store's back."""
+    joined = place.membership()
+    connection = psycopg.connect(joined.url) if joined else sqlite3.connect(place.database_file)
+    with closing(connection):
+        for statement in statements:
+            connection.execute(statement)
+        connection.commit()
+
+
+@contextmanager
+def empty_postgres():
+    server = os.environ.get("KIOSK_TEST_POSTGRES")
+    if not server:
+        pytest.skip("needs a PostgreSQL server in KIOSK_TEST_POSTGRES")
+    name = f"kiosk_test_{secrets.token_hex(4)}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    try:
+        yield f"{server.rpartition('/')[0]}/{name}"
+    finally:
+        with psycopg.connect(server, autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def joined(folder, url, name, key=None):
+    place = Place(folder, folder)
+    upkeep.join(place, url, name, key_copy=key, by="operator")
+    return place

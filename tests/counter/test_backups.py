@@ -1,0 +1,175 @@
+import pytest
+
+from kiosk.counter import upkeep
+from kiosk.counter.admins import WrongPin
+from kiosk.counter.customer import Reply
+from kiosk.counter.errors import StoreError
+from kiosk.counter.records import Outcome
+from kiosk.counter.tokens import Role
+from kiosk.settings import Settings
+from templates_store.place import Place
+from tests.counter.conftest import only_sqlite
+from tests.counter.rig import (
+    counter_at,
+    empty_postgres,
+    enrol,
+    genuine,
+    joined,
+    lock_out,
+    sign,
+    tamper,
+)
+
+
+@pytest.fixture
+def backup(counter, tmp_path):
+    enrol(counter, "1001", signer=1)
+    enrol(counter, "1002", signer=2)
+    return counter.upkeep.back_up(tmp_path, by="operator")
+
+
+def restore(place, backup, key=None, replace=False):
+    return upkeep.restore(place, Settings(), backup, key_copy=key, replace=replace, by="operator")
+
+
+def ids(counter):
+    return sorted(standing.person.id for standing in counter.people.search())
+
+
+def assert_works(place, people=("1001", "1002")):
+    with counter_at(place) as counter:
+        assert ids(counter) == list(people)
+        assert sign(counter, genuine(6)).reply == Reply.ACCEPTED
+        assert list(counter.upkeep.faults()) == []
+
+
+def test_recovery_on_an_empty_machine_needs_only_a_backup_and_the_saved_key(
+    counter, backup, tmp_path
+):
+    assert not counter.upkeep.key_is_saved()
+    key = counter.upkeep.save_key(tmp_path, by="operator")
+    assert counter.upkeep.key_is_saved()
+    empty = Place(tmp_path / "keys", tmp_path / "data")
+    with pytest.raises(StoreError, match="--key"):
+        restore(empty, backup)
+    restore(empty, backup, key)
+    assert_works(empty)
+
+
+@only_sqlite
+def test_recovery_where_the_kiosk_has_already_made_an_empty_store(place, backup, tmp_path):
+    fresh = Place(tmp_path / "new", tmp_path / "new")
+    with counter_at(fresh):
+        restore(fresh, backup, place.key_file)
+    assert_works(fresh)
+
+
+def test_neither_backup_nor_restore_replaces_anything_unasked(counter, place, backup):
+    with pytest.raises(StoreError, match="already exists"):
+        counter.upkeep.back_up(backup, by="operator")
+    enrol(counter, "1003", signer=3)
+    with pytest.raises(StoreError, match="--force"):
+        restore(place, backup)
+    assert ids(counter) == ["1001", "1002", "1003"]
+
+
+def test_a_restore_keeps_erasures_locks_revocations_and_the_trail(counter, place, tmp_path):
+    enrol(counter, "1001", signer=1)
+    enrol(counter, "1002", signer=2)
+    revoked = counter.tokens.create("old-desk", Role.ADMIN, by="operator")
+    counter.admins.add("manager", "111111", by="operator")
+    backup = counter.upkeep.back_up(tmp_path, by="operator")
+    counter.tries.verify("1001", genuine(5), by="teller")
+    counter.people.erase("1002", by="admin")
+    counter.tokens.revoke("old-desk", by="operator")
+    newer = counter.tokens.create("new-desk", Role.TELLER, by="operator")
+    counter.admins.reset("manager", "222222", by="operator")
+    enrol(counter, "1001", signer=4, replace=True)
+    enrol(counter, "1003", signer=3)
+    assert counter.identification.identify(genuine(6, signer=3), by="teller")[0][0] == "1003"
+    lock_out(counter)
+    trail = list(counter.audit.entries())
+
+    assert restore(place, backup, replace=True).merged
+    assert ids(counter) == ["1001"]
+    assert [each for each, _ in counter.identification.identify(genuine(6), by="teller")] == [
+        "1001"
+    ]
+    assert counter.people.get("1001").status == "locked"
+    assert counter.tokens.find(revoked) is None
+    assert counter.tokens.find(newer).name == "new-desk"
+    with pytest.raises(WrongPin):
+        counter.admins.sign_in("manager", "111111")
+    assert counter.admins.sign_in("manager", "222222") == "manager"
+    assert list(counter.audit.entries())[: len(trail)] == trail
+    counter.people.unlock("1001", by="admin")
+    assert counter.tries.verify("1001", genuine(5), by="teller").outcome == Outcome.REPLAY
+    assert_works(place, ["1001"])
+
+
+@only_sqlite
+@pytest.mark.parametrize("fate", ["destroyed", "deleted"])
+def test_erasures_and_revocations_outlive_the_database_itself(counter, place, tmp_path, fate):
+    enrol(counter, "1001", signer=1)
+    enrol(counter, "1002", signer=2)
+    token = counter.tokens.create("desk", Role.ADMIN, by="operator")
+    backup = counter.upkeep.back_up(tmp_path, by="operator")
+    counter.people.erase("1002", by="admin")
+    counter.tokens.revoke("desk", by="operator")
+    counter.close()
+    if fate == "destroyed":
+        place.database_file.write_bytes(b"not a database" * 999)
+        assert restore(place, backup, replace=True).set_aside.read_bytes().startswith(b"not a")
+    else:
+        place.database_file.unlink()
+        restore(place, backup)
+    assert counter.tokens.find(token) is None
+    assert_works(place, ["1001"])
+
+
+def test_a_restore_repairs_a_store_that_was_tampered_with(place, backup):
+    tamper(place, "UPDATE records SET rank = 77", "DELETE FROM audit WHERE number = 1")
+    restore(place, backup, replace=True)
+    assert_works(place)
+
+
+@only_sqlite
+@pytest.mark.parametrize("flaw", ["edited", "truncated", "foreign", "absent"])
+def test_a_bad_backup_changes_nothing(place, backup, flaw):
+    if flaw == "edited":
+        backup = backup.rename(backup.with_name("store.db"))
+        tamper(Place(backup.parent, backup.parent), "UPDATE records SET rank = 77")
+    elif flaw == "absent":
+        backup.unlink()
+    else:
+        backup.write_bytes(backup.read_bytes()[:50_000] if flaw == "truncated" else b"t,x,y")
+    with pytest.raises(StoreError, match=backup.name):
+        restore(place, backup, replace=True)
+    assert_works(place)
+
+
+def test_after_rotation_the_old_key_is_useless_and_old_backups_still_open(counter, place, backup):
+    counter.upkeep.save_key(backup.parent, by="operator")
+    old_key = place.key_file.read_bytes()
+    counter.upkeep.rotate_key(by="operator")
+    assert not counter.upkeep.key_is_saved()
+    restore(place, backup, replace=True)
+    assert_works(place)
+    place.key_file.write_bytes(old_key)
+    with pytest.raises(StoreError, match="rotated"):
+        counter_at(place)
+
+
+@only_sqlite
+def test_saving_the_key_replaces_no_other_file(counter, place, tmp_path):
+    (tmp_path / "notes.txt").write_text("notes")
+    with pytest.raises(StoreError, match="not a key file"):
+        counter.upkeep.save_key(tmp_path / "notes.txt", by="operator")
+    assert (tmp_path / "notes.txt").read_text() == "notes"
+
+
+@only_sqlite
+def test_backup_and_restore_carry_a_store_to_postgresql(place, backup, home, tmp_path):
+    with empty_postgres() as url:
+        restore(joined(home, url, "first"), backup)
+        assert_works(joined(tmp_path / "second", url, "second", place.key_file))

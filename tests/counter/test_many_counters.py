@@ -1,0 +1,88 @@
+import os
+import shlex
+import subprocess
+import time
+
+import pytest
+
+from kiosk.counter.customer import Reply
+from kiosk.counter.errors import StoreError
+from templates_store.place import Place
+from tests.counter.conftest import only_postgres
+from tests.counter.crowd import run_crowd
+from tests.counter.rig import counter_at, enrol, genuine, joined, sign
+
+pytestmark = only_postgres
+
+
+@pytest.fixture
+def second(place, tmp_path):
+    other = joined(tmp_path / "second", place.membership().url, "second", place.key_file)
+    with counter_at(other) as counter:
+        yield counter
+
+
+def test_enrol_at_one_and_verify_at_another(counter, second):
+    enrol(counter)
+    assert sign(second, genuine(5)).reply == Reply.ACCEPTED
+    assert sign(counter, genuine(5)).reply == Reply.TRY_AGAIN
+    assert [past.counter for past in counter.people.tries("1001")] == ["counter", "second"]
+
+
+def test_time_comes_from_the_database(second, monkeypatch):
+    true_time = time.time()
+    monkeypatch.setattr(time, "time", lambda: 0.0)
+    with second.store.read() as transaction:
+        assert transaction.now == pytest.approx(true_time, abs=600)
+
+
+def test_a_counter_with_a_stale_key_stops_until_it_is_given_the_new_one(counter, place, second):
+    enrol(counter)
+    counter.upkeep.rotate_key(by="operator")
+    assert sign(second, genuine(5)).reply == Reply.SEE_STAFF
+    joined(second.store.place.key_folder, place.membership().url, "second", place.key_file)
+    assert sign(second, genuine(5)).reply == Reply.ACCEPTED
+
+
+def test_joining_without_the_key_changes_nothing(place, tmp_path):
+    with pytest.raises(StoreError, match="--key"):
+        joined(tmp_path, place.membership().url, "second")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_password_stays_out_of_errors(place, tmp_path):
+    url = place.membership().url.replace("@", ":hunter2@") + "_absent"
+    with pytest.raises(StoreError) as refused:
+        joined(tmp_path, url, "second")
+    assert "hunter2" not in str(refused.value)
+
+
+@pytest.mark.parametrize("restart", [False, True], ids=["steady", "across a restart"])
+def test_twenty_racing_counters_never_exceed_the_allowed_tries(place, tmp_path, restart):
+    restart_command = os.environ.get("KIOSK_TEST_POSTGRES_RESTART")
+    if restart and not restart_command:
+        pytest.skip("needs a command in KIOSK_TEST_POSTGRES_RESTART")
+    homes = [tmp_path / f"counter-{n}" for n in range(20)]
+    for home in homes:
+        joined(home, place.membership().url, home.name, place.key_file)
+    attacked = [f"attacked-{n}" for n in range(8)]
+    with counter_at(place) as counter:
+        for person_id in (*attacked, "replayed"):
+            enrol(counter, person_id)
+        with run_crowd("race", *homes) as crowd:
+            if restart:
+                while not counter.people.tries(attacked[1]):
+                    assert crowd.poll() is None
+                    time.sleep(0.01)
+                subprocess.run(shlex.split(restart_command), check=True, cwd="/")
+            recovered = crowd.stdout.read().split()
+        assert recovered == ["recovered"] * 20
+
+        for person_id in attacked:
+            tries = counter.people.tries(person_id, limit=100)
+            assert sum(past.outcome != "locked" for past in tries) == 3
+            assert counter.people.get(person_id).status == "locked"
+        assert sum(past.accepted for past in counter.people.tries("replayed", limit=100)) == 1
+    for home in homes:
+        with counter_at(Place(home, home)) as counter:
+            assert list(counter.upkeep.faults()) == []

@@ -1,0 +1,52 @@
+import tomllib
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+from kiosk.settings import Settings, SettingsError, load_settings
+
+CONFIG = Path(__file__).parents[1] / "config.toml"
+
+
+def test_the_root_config_shows_every_setting_with_its_default():
+    assert tomllib.loads(CONFIG.read_text()) == Settings().model_dump(mode="json")
+
+
+def test_every_setting_in_the_root_config_has_a_comment():
+    for above, line in pairwise(CONFIG.read_text().splitlines()):
+        if line[:1].isalpha():
+            assert above.startswith("#"), line
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_saved_by_notepad_is_read(tmp_path, encoding):
+    file = tmp_path / "config.toml"
+    file.write_bytes('[counter]\r\nname = "Guichet é"\r\n'.encode(encoding))
+    assert load_settings(file).counter.name == "Guichet é"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[matching]\nstrictnes = 'strict'", "did you mean matching.strictness"),
+        ("strictness = 'strict'", "did you mean matching.strictness"),
+        ("[Matchng]", "did you mean matching"),
+        ("[matching]\nstrictness = 'tight'", "matching.strictness: .*'strict'"),
+        ("[matching.weights]\nddm = 45", "matching.weights.ddm"),
+        ("[matching.weights]\nddm = 0.1", "add up to 1"),
+        ("[matching.weights]\nddm = nan", "matching.weights.ddm"),
+        ("[counter]\nmax_failures = true", "counter.max_failures"),
+        ("[device]\ndriver = 'serial'", "needs a port"),
+        ("[device]\nactive_area = [0.5, 0, 0.5, 1]", "active_area"),
+        ("[device]\ndriver = auto", "not valid TOML.*line 2"),
+        ("a = " + "[" * 5000, "not valid TOML"),
+        ("#" * 70_000, "limit"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_bad_setting_is_named(tmp_path, text, message):
+    file = tmp_path / "config.toml"
+    file.write_text(text)
+    with pytest.raises(SettingsError, match=f"config.toml: .*{message}"):
+        load_settings(file)
