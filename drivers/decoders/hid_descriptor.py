@@ -98,20 +98,26 @@ class _Parser:
         self._collections: list[int] = []
         self._usages: list[int] = []
         self._range_start = 0
+        self._page_is_last = False
 
     def take(self, tag: int, item: _Item) -> None:
         kind = tag >> 2 & 3
         if kind == 0:
+            if self._page_is_last:  # a page given after its usages still applies to them
+                page = self._global(_Tag.USAGE_PAGE) << 16
+                self._usages = [page | usage & 0xFFFF for usage in self._usages]
             self._main(tag, item.value)
             self._usages = []
         elif kind == 2:
             self._local(tag, item)
+            self._page_is_last = False
         elif tag == _Tag.PUSH:
             self._pushed.append(dict(self._globals))
         elif tag == _Tag.POP and self._pushed:
             self._globals = self._pushed.pop()
         else:
             self._globals[tag] = item
+            self._page_is_last |= tag == _Tag.USAGE_PAGE
 
     def _local(self, tag: int, item: _Item) -> None:
         usage = item.value if item.bits == 32 else self._global(_Tag.USAGE_PAGE) << 16 | item.value

@@ -6,6 +6,7 @@ import pytest
 from drivers import finder
 from drivers.events import PenEvent
 from drivers.transports import serial_port
+from tests.drivers import hid_devices
 
 
 @pytest.fixture(autouse=True)
@@ -81,3 +82,27 @@ def find():
     yield start
     for running in finders:
         running.close()
+
+
+@pytest.fixture
+def attach_hidraw(tmp_path, monkeypatch):
+    """Plug in a HID device behind a stand-in for hidapi: `attach_hidraw(identity)`."""
+
+    def attach(identity):
+        hardware = hid_devices.Hardware(identity)
+        monkeypatch.setitem(sys.modules, "hidraw", hid_devices.hidapi(hardware))
+        hardware.node = hid_devices.list_in_sysfs(tmp_path, identity)
+        return hardware
+
+    return attach
+
+
+@pytest.fixture
+def evdev_pen(tmp_path, monkeypatch):
+    """A pen behind the real evdev library, with a pipe in the kernel's place."""
+    pytest.importorskip("evdev")
+    from tests.drivers.input_node import InputNode
+
+    node = InputNode(tmp_path, monkeypatch)
+    yield node
+    node.close()

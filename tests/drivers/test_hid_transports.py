@@ -1,0 +1,121 @@
+"""hidraw and pywinusb, through the finder, against stand-ins for those libraries."""
+
+import errno
+import os
+import sys
+
+import pytest
+
+from drivers.events import Connected, Disconnected, PenEvent
+from drivers.search import Search
+from drivers.transports import windows_hid
+from tests.drivers import hid_devices
+from tests.drivers.hid_devices import NEAR, PEN, STU, STU_TOUCH, TIP, Hardware, pen_report, wacom
+
+WIPE = ["21 00", "20 00"]
+
+
+@pytest.fixture(params=["hidraw", "pywinusb"])
+def attach(request, attach_hidraw, monkeypatch):
+    def on_windows(identity):
+        hardware = Hardware(identity)
+        monkeypatch.setitem(sys.modules, "hid", hid_devices.hidapi(hardware))
+        monkeypatch.setitem(sys.modules, "pywinusb", hid_devices.pywinusb(hardware))
+        monkeypatch.setattr(Search, "_present", lambda *_: list(windows_hid.candidates()))
+        monkeypatch.setattr(windows_hid, "_PLUG_CHECK_SECONDS", 0)
+        return hardware
+
+    return attach_hidraw if request.param == "hidraw" else on_windows
+
+
+def features(hardware):
+    return [report[:5] for report in hardware.features]  # without Windows' padding
+
+
+def test_a_tablet_plugged_in_later_is_put_in_pen_mode_each_time(attach, find):
+    finder = find()
+    assert not finder.wait_for_first_search(10)
+    tablet = attach(wacom(0xD4))
+    assert finder.next(Connected).device.width == 147.2
+    tablet.deliver(bytes.fromhex("02 F1 74 04 FC 0E 9B 03 1B"))
+    assert finder.next(PenEvent)[1:4] == (11.4, 38.36, True)
+    tablet.plugged = False
+    assert "check the cable" in finder.next(Disconnected).cause
+    tablet.plugged = True
+    finder.next(Connected)
+    finder.close()
+    assert (features(tablet), tablet.handles) == (["02 02", "02 02"], 0)
+
+
+def test_a_signature_pad_is_wiped_at_start_around_each_capture_and_at_exit(attach, find):
+    pad = attach(STU)
+    finder = find()
+    assert finder.next(Connected).device.width == 108
+    assert features(pad) == WIPE
+    finder.set_inking(True)
+    finder.until(lambda: features(pad) == [*WIPE, *WIPE, "21 01"])
+    pad.deliver(STU_TOUCH)
+    assert finder.next(PenEvent).contact
+    pad.features.clear()
+    finder.set_inking(False)
+    finder.until(lambda: features(pad) == WIPE)
+    finder.close()
+    assert features(pad) == WIPE * 2
+
+
+def test_a_pad_that_cannot_be_opened_or_wiped_is_not_used(attach, find):
+    attach(STU).obeys = False
+    finder = find()
+    assert not finder.wait_for_first_search(10)
+    assert "did not clear its screen" in finder.problem or "holds it" in finder.problem
+
+
+def test_a_pad_plugged_in_again_mid_capture_inks_again(attach_hidraw, find):
+    pad = attach_hidraw(STU)
+    finder = find()
+    finder.set_inking(True)
+    finder.next(Connected)
+    pad.plugged = False
+    finder.next(Disconnected)
+    pad.features.clear()
+    pad.plugged = True
+    finder.next(Connected)
+    assert pad.features == [*WIPE, "21 01"]
+
+
+def test_a_palm_does_not_keep_a_stroke_open(attach_hidraw, find):
+    tablet = attach_hidraw(PEN)
+    finder = find()
+    tablet.deliver(pen_report(TIP | NEAR))
+
+    def lifted_despite_fingers():
+        tablet.deliver(b"\x03 a finger")
+        return len(finder.events) == 3
+
+    finder.until(lifted_despite_fingers)
+    assert [event.contact for event in finder.events[1:]] == [True, False]
+
+
+def test_a_missing_permission_names_the_udev_rule(attach_hidraw, find, monkeypatch):
+    def refuse(path, flags):
+        raise PermissionError(errno.EACCES, "Permission denied", path)
+
+    attach_hidraw(STU)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", refuse)
+        finder = find()
+        assert not finder.wait_for_first_search(10)
+        assert "no permission to open it: run `kiosk devices --udev-rule" in finder.problem
+
+
+def test_a_signature_pad_comes_first_unless_the_settings_name_another(tmp_path):
+    pen = hid_devices.list_in_sysfs(tmp_path, PEN, 0)
+    pad = hid_devices.list_in_sysfs(tmp_path, STU, 1)
+    (tmp_path / "by-id").symlink_to(pen)
+
+    def order(*settings):
+        return [candidate.address for candidate in Search(*settings).candidates()]
+
+    assert order() == order("hid") == [str(pad), str(pen)]
+    assert order("auto", str(tmp_path / "by-id")) == [str(pen)]
+    assert order("evdev") == []
