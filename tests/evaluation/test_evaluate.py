@@ -1,0 +1,109 @@
+import json
+import shutil
+
+import pytest
+from PIL import Image
+
+import kiosk
+from kiosk.evaluation.rates import equal_error_rate
+
+
+@pytest.fixture
+def evaluate(cli):
+    def run(*arguments):
+        finished = cli("evaluate", *arguments, "--json", "--cores", 1)
+        assert (finished.status, finished.err) == (0, "")
+        return [json.loads(line) for line in finished.out.splitlines()]
+
+    return run
+
+
+def test_plain_evaluate_on_every_core_prints_both_protocols_and_plots(cli, site, tmp_path):
+    finished = cli("evaluate", site, "--det", tmp_path / "det.png")
+    assert finished.status == 0
+    assert "first5: 3 writers; queries: 12 genuine, 9 skilled, 6 random" in finished.out
+    assert "random5: 3 writers; queries: 120 genuine, 90 skilled, 6 random" in finished.out
+    labels = {line.split()[0] for line in finished.out.splitlines() if line}
+    assert labels >= {"log_gabor", "euler", "ddm", "fused", "strict", "balanced", "lenient"}
+    assert Image.open(tmp_path / "det.png").size == (1320, 660)
+
+
+def test_the_figures_are_those_of_the_library(evaluate, site, tmp_path):
+    mixed = shutil.copytree(site, tmp_path / "site")
+    shutil.copy(site / "p0/genuine/9.csv", mixed / "p0/forged/4.csv")
+    shutil.copy(site / "p1/forged/1.csv", mixed / "p1/genuine/9.csv")
+    verdicts = {"genuine": [], "forged": []}
+    for person in mixed.iterdir():
+        genuine, forged = (list(map(kiosk.read, sorted((person / s).iterdir()))) for s in verdicts)
+        template = kiosk.Template(genuine[:4], strictness="strict")
+        verdicts["genuine"] += map(template.verify, genuine[4:])
+        verdicts["forged"] += map(template.verify, forged)
+
+    [found] = evaluate(mixed, "--protocol", "first", "--references", 4)
+    scores = {side: [verdict.score for verdict in own] for side, own in verdicts.items()}
+    assert found["equal_error"]["skilled"]["fused"]["rate"] == equal_error_rate(**scores) > 0
+    strict = found["one_try"]["strict"]
+    assert strict["genuine"]["rate"] == sum(not v.accepted for v in verdicts["genuine"]) / 15
+    assert strict["skilled"]["rate"] == sum(v.accepted for v in verdicts["forged"]) / 10
+    assert "p0" in found["worst"]["skilled"]
+
+
+def test_a_site_without_forgeries_and_with_failures(evaluate, site, tmp_path):
+    own = shutil.copytree(site, tmp_path / "site", ignore=shutil.ignore_patterns("forged"))
+    (own / "p0/genuine/2.csv").write_text("t,x,y,down\n0,1,1,1\n")
+    (own / "p0/genuine/3.csv").write_text("t,x,y,down\n0,1,1,0\n")
+    shutil.copy(site / "p2/genuine/1.csv", own / "p1/genuine/3.csv")
+    (own / "new/genuine").mkdir(parents=True)
+    shutil.copy(site / "p2/forged/1.csv", own / "new/genuine")
+    [found] = evaluate(own, "--protocol", "first")
+    assert (found["writers"], found["writers_left_out"]) == (3, 1)
+    assert found["failed_to_acquire"]["genuine"] == 2
+    assert found["asked_again_to_enrol"] == ["p1"]
+    assert list(found["equal_error"]) == ["random"]
+    assert found["one_try"]["balanced"]["skilled"] is None
+
+
+def test_stress_and_learning(evaluate, site):
+    found = {record["condition"]: record for record in evaluate(site, "--stress", "--learning")}
+    assert found["queries shifted"]["flips"] == 0
+    assert found["3 references"]["queries"]["genuine"] == 18
+    assert "10 references" not in found
+    assert found["synthetic tracing"]["queries"]["skilled"] == 9
+    assert found["after learning"]["queries"] == {"genuine": 6, "skilled": 9, "random": 0}
+
+
+def test_table_one_for_both_methods(evaluate, site):
+    [default] = evaluate(site, "--table1")
+    hindsight, papers = evaluate(site, "--table1", "--method", "published")
+    assert papers["table1"]["fused"]["threshold"] == 0.823
+    accuracies = [found["table1"]["fused"]["accuracy"] for found in (default, hindsight, papers)]
+    assert accuracies == sorted(accuracies, reverse=True)
+
+
+def test_scans(evaluate, paper_site):
+    [found] = evaluate(paper_site, "--protocol", "first")
+    assert found["queries"] == {"genuine": 8, "skilled": 6, "random": 2}
+    assert found["equal_error"]["random"]["fused"]["rate"] == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--references", 9], "nobody has a genuine signature to try"),
+        (["--method", "published", "--learning"], "--learning is for the default method"),
+        (["--det", "plot.doc"], "plot.doc"),
+        (["--calibration", "folds"], "writers"),
+    ],
+)
+def test_what_cannot_be_measured_is_one_line(cli, site, options, cause):
+    finished = cli("evaluate", site, "--cores", 1, *options)
+    assert (finished.status, finished.out, finished.err.count("\n")) == (2, "", 1)
+    assert cause in finished.err
+
+
+def test_a_damaged_file_is_named(cli, site, tmp_path):
+    damaged = shutil.copytree(site, tmp_path / "site") / "p2/forged/2.csv"
+    damaged.write_text("not ink")
+    finished = cli("evaluate", tmp_path / "site", "--cores", 1)
+    assert finished.status == 2
+    assert finished.err.startswith(f"kiosk: {damaged}: ")
