@@ -10,6 +10,7 @@ from kiosk.screens.texts import N_, _
 class Role(Enum):
     PLAIN = auto()
     MAIN = auto()  # the usual way on, which Enter takes
+    CONSENT = auto()  # the way on, which has to be chosen on purpose
     LEAVE = auto()  # the way out, which Escape takes
     DANGER = auto()  # destroys something, so no key stands for it
     CHARACTER = auto()  # a key of the keypad, which a real keyboard makes needless
@@ -41,7 +42,7 @@ ENROL = Button(N_("Enrol a person"), Icon.ENROL)
 PEOPLE = Button(N_("People"), Icon.SEARCH)
 TEST_PEN = Button(N_("Test the pen"), Icon.PEN)
 QUIT = Button(N_("Close the kiosk"), Icon.POWER)
-AGREE = Button(N_("I agree"), role=Role.MAIN)
+AGREE = Button(N_("I agree"), role=Role.CONSENT)
 STAFF_CHECK = Button(N_("Staff check only"))
 ENROL_ANYWAY = Button(N_("Enrol anyway"), role=Role.DANGER)
 SAVE_KEY = Button(N_("Save the key"), Icon.KEY)

@@ -17,9 +17,11 @@ from kiosk.counter.presence import HEARTBEAT_SECONDS, Readiness
 from kiosk.counter.records import Visit
 from templates_store.errors import Unavailable
 
+LONGEST_JOB_SECONDS = 15.0
+
 _LOOK_SECONDS = 0.1
 _RETRY_SECONDS = 1.0
-_STALLED_SECONDS = 5.0
+_LONGEST_LOOK_SECONDS = 5.0
 _CLOSING_SECONDS = 3.0
 
 _log = logging.getLogger(__name__)
@@ -48,7 +50,7 @@ class Clerk:
         self._fatal: Exception | None = None
         self._jobs: queue.SimpleQueue[tuple[Job[Any], Future[Any]] | None] = queue.SimpleQueue()
         self._wake: Callable[[], object] = lambda: None
-        self._looking_since = math.inf
+        self._overdue = math.inf
         self._next_look = self._next_beat = 0.0
         self._told: Readiness | None = None
         self._warm = threading.Event()
@@ -59,7 +61,7 @@ class Clerk:
         """Raises what made the store impossible to open."""
         if self._fatal is not None:
             raise self._fatal
-        if time.monotonic() - self._looking_since > _STALLED_SECONDS:
+        if time.monotonic() > self._overdue:
             return replace(self._status, away=True, request=None)
         return self._status
 
@@ -98,18 +100,20 @@ class Clerk:
 
     def _do(self, job: Job[T], future: Future[T]) -> None:
         if future.set_running_or_notify_cancel():
+            self._overdue = time.monotonic() + LONGEST_JOB_SECONDS
             try:
                 if self._counter is None:
                     raise Unavailable("the store has not been reached yet")
                 future.set_result(job(self._counter))
             except Exception as error:
                 future.set_exception(error)
+            self._overdue = math.inf
 
     def _look(self, *, beat: bool) -> None:
         before = self._status
         try:
             counter = self._counter or self._open()
-            self._looking_since = time.monotonic()
+            self._overdue = time.monotonic() + _LONGEST_LOOK_SECONDS
             status = self._beat(counter) if beat or before.away else before
             # An empty store has no customer to keep waiting, so it is set up meanwhile.
             started = before.started or status.needs_set_up or self._warm.is_set()
@@ -121,7 +125,7 @@ class Clerk:
             elif not before.away:
                 _log.error("out of service: %s", error)
             self._status = replace(before, away=True, request=None)
-        self._looking_since = math.inf
+        self._overdue = math.inf
         pause = _RETRY_SECONDS if self._status.away else _LOOK_SECONDS
         self._next_look = time.monotonic() + pause
         if self._status != before:

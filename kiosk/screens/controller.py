@@ -13,7 +13,7 @@ from kiosk.counter.presence import Readiness
 from kiosk.counter.records import Visit
 from kiosk.ink.errors import InkError
 from kiosk.screens import buttons
-from kiosk.screens.clerk import Clerk
+from kiosk.screens.clerk import LONGEST_JOB_SECONDS, Clerk
 from kiosk.screens.icons import Icon
 from kiosk.screens.pages import Frame, Mood, NoticePage, Page
 from kiosk.screens.texts import _, ngettext
@@ -23,10 +23,10 @@ from kiosk.screens.views.menu import Menu
 from kiosk.screens.views.notices import Notice
 from kiosk.screens.views.sign_in import AdminName
 from kiosk.screens.views.view import Ask, Back, Go, Home, Move, Quit, Surroundings, View
+from kiosk.screens.views.wording import sentence
 
 _WARNING_SECONDS = 10
 _NOTICEABLE_SECONDS = 0.4
-_CUSTOMER_WAITS_SECONDS = 15
 
 _log = logging.getLogger(__name__)
 
@@ -143,7 +143,7 @@ class Controller:
 
     def _collect(self, pending: _Pending) -> Move:
         if not pending.future.done():
-            too_long = time.monotonic() - pending.since > _CUSTOMER_WAITS_SECONDS
+            too_long = time.monotonic() - pending.since > LONGEST_JOB_SECONDS
             return (
                 self._afresh(SeeStaff(self.around)) if too_long and not self.around.admin else None
             )
@@ -161,7 +161,9 @@ class Controller:
         if not self.around.admin:
             _log.error("%s", cause)
             return self._afresh(SeeStaff(self.around))
-        page = NoticePage(icon=Icon.ALERT, mood=Mood.BAD, title=_("That did not work"), text=cause)
+        page = NoticePage(
+            icon=Icon.ALERT, mood=Mood.BAD, title=_("That did not work"), text=sentence(cause)
+        )
         # The menu reads the store as it opens, so there is no going back to it if that failed.
         menu = None if isinstance(self.view, Menu) else Menu(self.around)
         return Go(Notice(self.around, page), len(self._history), over=menu)

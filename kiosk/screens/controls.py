@@ -15,7 +15,6 @@ from kiosk.screens.window import Command, Mouse
 
 # A palm on a touch screen, or the click that a desktop makes of the pen's own tap, presses nothing.
 PEN_HOLDS_POINTER_SECONDS = 0.5
-_JITTER = 6  # units; a pen left lying on the tablet is not somebody there
 _TYPED_AHEAD_SECONDS = 1.0
 
 
@@ -24,12 +23,11 @@ class Controls:
         self._controller = controller
         self._pens = controller.around.pens
         self._clock = controller.around.clock
-        self._pointer = Pointer()
+        self._pen, self._mouse = Pointer(), Pointer()
         self._view = controller.view
         self._scene: Scene | None = None
         self._focus: Key | None = None
         self._cursor: Point | None = None
-        self._rest: Point = (0, 0)
         self._pen_moved = -math.inf
         self._typed: deque[tuple[float, Command | str]] = deque(maxlen=512)
 
@@ -39,7 +37,8 @@ class Controls:
             self._scene = Scene(self._controller.page(), self._controller.frame())
             if self._view is not self._controller.view:
                 self._view, self._focus = self._controller.view, None
-                self._pointer.forget()
+                self._pen.forget()
+                self._mouse.forget()
         return self._scene
 
     def refresh(self) -> None:
@@ -48,15 +47,14 @@ class Controls:
 
     def widgets(self) -> list[Widget]:
         scene = self.scene
-        return scene.widgets(
-            {self._focus: State.FOCUSED, **self._pointer.states(scene)}, self._cursor
-        )
+        states = {**self._mouse.states(scene), **self._pen.states(scene)}
+        return scene.widgets({**states, self._focus: State.FOCUSED}, self._cursor)
 
     def pen(self, event: Event, viewport: Viewport) -> None:
         pad, device = self.scene.pad, self._pens.device
         if isinstance(event, Connected | Disconnected):
             self._pens.note(event)
-            self._pointer, self._cursor = Pointer(), None
+            self._pen, self._cursor = Pointer(), None
             if pad is not None:
                 pad.clear()  # half a signature is worth nothing, and costs no try
             self.refresh()
@@ -66,19 +64,22 @@ class Controls:
         elif device is not None:
             at, blind = reach.pointer_point(event, device, viewport), not device.is_display
             self._cursor = at if blind and event.in_range else None
-            if self._notice_movement(at, event.contact) or event.contact:
+            if self._pen.stirs(at, event.contact):
                 self._pen_moved = self._clock()
-            self._point(at, event.contact, (event, reach.ink_point(event, device, viewport)), blind)
+                self._controller.stir()
+            sample = (event, reach.ink_point(event, device, viewport))
+            self._point(self._pen, at, event.contact, sample, blind)
             if not event.in_range:
-                self._pointer.at = None
+                self._pen.forget()
 
     def mouse(self, mouse: Mouse, viewport: Viewport) -> None:
         if self._pens.mouse_signs:
             for event in self._pens.mouse_as_pen(mouse.at, mouse.pressed):
                 self.pen(event, viewport)
-        elif self._clock() - self._pen_moved > PEN_HOLDS_POINTER_SECONDS:
-            self._notice_movement(mouse.at, mouse.pressed)
-            self._point(mouse.at, mouse.pressed)
+            return
+        if self._mouse.stirs(mouse.at, mouse.pressed):
+            self._controller.stir()
+        self._point(self._mouse, mouse.at, mouse.pressed)
 
     def key(self, key: Command | str) -> None:
         self._controller.stir()
@@ -109,20 +110,19 @@ class Controls:
             case Command.ESCAPE:
                 self._press(scene.key_for(Role.LEAVE) or scene.key_for(buttons.CLOSE))
 
-    def _notice_movement(self, at: Point, down: bool) -> bool:
-        moved = down != self._pointer.down or math.dist(at, self._rest) > _JITTER
-        if moved:
-            self._rest = at
-            self._controller.stir()
-        return moved
-
     def _point(
-        self, at: Point, down: bool, sample: Sample | None = None, blind: bool = False
+        self,
+        pointer: Pointer,
+        at: Point,
+        down: bool,
+        sample: Sample | None = None,
+        blind: bool = False,
     ) -> None:
-        changed, waiting = down != self._pointer.down, self._controller.waiting
-        key = self._pointer.move(self.scene, at, down, None if waiting else sample, blind)
-        if waiting:
-            self._pointer.let_go()
+        changed, waiting = down != pointer.down, self._controller.waiting
+        pen_in_use = self._pen.down or self._clock() - self._pen_moved < PEN_HOLDS_POINTER_SECONDS
+        key = pointer.move(self.scene, at, down, None if waiting else sample, blind)
+        if waiting or (pointer is self._mouse and pen_in_use):
+            pointer.forget()
         elif changed:
             self._focus = None
             self._press(key)

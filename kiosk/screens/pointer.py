@@ -1,4 +1,4 @@
-"""Pen, touch and mouse as one pointer: each contact either presses a key or writes."""
+"""The pen, a finger and the mouse all point alike: each contact either presses a key or writes."""
 
 import math
 
@@ -10,30 +10,39 @@ from kiosk.screens.scene import Scene
 
 # Someone watching a blind pad may start a stroke where the screen has a button.
 _LONGEST_TAP_MM = 5.0
+_JITTER = 6  # units
 
 Sample = tuple[PenEvent, Point]  # and where its ink goes
 
 
 class Pointer:
     def __init__(self) -> None:
-        self.at: Point | None = None
+        self._at: Point | None = None
         self.down = False
+        self._rest: Point = (0, 0)
         self._pressed: Key | None = None
         self._writing_on: Pad | None = None
         self._held: list[Sample] = []
 
     def states(self, scene: Scene) -> dict[Key | None, State]:
-        under = None if self.at is None else scene.key_at(self.at)
+        under = None if self._at is None else scene.key_at(self._at)
         if self.down:
             return {under: State.PRESSED} if under == self._pressed else {}
         return {under: State.HOVERED}
+
+    def stirs(self, at: Point, down: bool) -> bool:
+        """Whether somebody is moving it. A pen left lying on the tablet only trembles."""
+        moved = down != self.down or math.dist(at, self._rest) > _JITTER
+        if moved:
+            self._rest = at
+        return moved
 
     def move(
         self, scene: Scene, at: Point, down: bool, sample: Sample | None = None, blind: bool = False
     ) -> Key | None:
         """Returns the key that this completes a press of. Without a `sample` nothing is written."""
         landed, lifted = down and not self.down, self.down and not down
-        self.at, self.down = at, down
+        self._at, self.down = at, down
         if landed:
             self._pressed = scene.key_at(at)
             self._writing_on = None if self._pressed else scene.pad
@@ -44,15 +53,10 @@ class Pointer:
             return key
         return None
 
-    def let_go(self) -> None:
-        """The contact under way presses nothing and writes nothing more."""
-        self._pressed = self._writing_on = None
-        self._held = []
-
     def forget(self) -> None:
-        """On a new page, no key is lit until the pointer moves."""
-        self.let_go()
-        self.at = None
+        """The contact under way presses nothing and writes nothing more, and no key is lit."""
+        self._at = self._pressed = self._writing_on = None
+        self._held = []
 
     def _write(self, pad: Pad, sample: Sample, blind: bool) -> None:
         event = sample[0]
@@ -64,5 +68,5 @@ class Pointer:
             if math.dist((first.x, first.y), (event.x, event.y)) > _LONGEST_TAP_MM:
                 for held in self._held:
                     pad.add(*held)
-                self.let_go()
+                self.forget()
                 self._writing_on = pad

@@ -1,5 +1,6 @@
 """A line of text as pixels: in Inter, or in a font of the system's for what Inter lacks."""
 
+import math
 import unicodedata
 from array import array
 from bisect import bisect_left
@@ -23,6 +24,11 @@ class Face(NamedTuple):
     pixels: int
     bold: bool
 
+    @property
+    def oversampling(self) -> int:
+        """SDL puts each glyph on a whole pixel, which spaces small text unevenly."""
+        return 4 if self.pixels < 22 else 2 if self.pixels < 44 else 1
+
 
 class _Setting(NamedTuple):
     """How a run of characters is shaped."""
@@ -33,25 +39,31 @@ class _Setting(NamedTuple):
 
 
 def width(text: str, face: Face) -> int:
-    return sum(_font(setting, face).size(run)[0] for setting, run in _runs(text))
+    wide = sum(_font(setting, face).size(run)[0] for setting, run in _runs(text))
+    return math.ceil(wide / face.oversampling)
 
 
-def render(text: str, face: Face, colour: str) -> list[tuple[pygame.Surface, int]]:
-    """The pieces of a line from left to right, each with its height above the baseline."""
-    fonts = [(_font(setting, face), run) for setting, run in _runs(text)]
-    return [
-        (font.render(run, True, colour), font.get_ascent())
-        for font, run in fonts
-        if font.size(run)[0]
-    ]
+def render(text: str, face: Face, colour: str) -> tuple[pygame.Surface, int]:
+    """The line, and how far its top is above its baseline."""
+    above, times = round(face.pixels * 1.3), face.oversampling
+    size = (width(text, face), above + round(face.pixels * 0.6))
+    large = pygame.Surface((size[0] * times, size[1] * times), pygame.SRCALPHA)
+    large.fill((*pygame.Color(colour)[:3], 0))
+    x = 0
+    for setting, run in _runs(text):
+        font = _font(setting, face)
+        if font.size(run)[0]:
+            piece = font.render(run, True, colour)
+            large.blit(piece, (x, above * times - font.get_ascent()), None, pygame.BLEND_RGBA_MAX)
+            x += piece.width
+    return pygame.transform.smoothscale(large, size) if times > 1 and x else large, above
 
 
 @lru_cache(maxsize=128)
 def _font(setting: _Setting, face: Face) -> pygame.Font:
     pygame.font.init()
-    font = pygame.Font(
-        _BOLD if face.bold and setting.path == _REGULAR else setting.path, face.pixels
-    )
+    path = _BOLD if face.bold and setting.path == _REGULAR else setting.path
+    font = pygame.Font(path, face.pixels * face.oversampling)
     font.set_script(setting.script)
     font.set_direction(pygame.DIRECTION_RTL if setting.backwards else pygame.DIRECTION_LTR)
     return font

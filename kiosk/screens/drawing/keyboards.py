@@ -11,15 +11,18 @@ from kiosk.screens.drawing.widgets import Field, Key, Label
 from kiosk.screens.geometry import Box
 from kiosk.screens.pages import EntryPage, Keys
 
-_LETTER_ROWS = ("1234567890-", "qwertyuiop/", "asdfghjkl'_", "zxcvbnm.@")
+_LETTERS = {
+    Keys.CAPITALS: ("1234567890-", "QWERTYUIOP/", "ASDFGHJKL'_", "ZXCVBNM.@"),
+    Keys.SMALL_LETTERS: ("1234567890-", "qwertyuiop/", "asdfghjkl'_", "zxcvbnm.:"),
+}
 
 
 def keypad(page: EntryPage) -> Widgets:
-    yield Label(Box(BODY.x, 110, 450, 106), page.title, theme.HEADLINE, down=BOTTOM)
-    yield Label(Box(BODY.x, 220, 450, 58), page.text, theme.LEAD, down=TOP)
-    yield Field(Box(BODY.x, 288, 450, 76), page.value, page.hint)
+    yield Label(Box(BODY.x, 100, 450, 106), page.title, theme.HEADLINE, down=BOTTOM)
+    yield Label(Box(BODY.x, 210, 450, 56), page.text, theme.LEAD, down=TOP)
+    yield Field(Box(BODY.x, 274, 450, 89), page.value, page.hint)
     if page.problem:
-        yield from parts.problem(Box(BODY.x, 378, 450, 76), page.problem)
+        yield from parts.problem(Box(BODY.x, 379, 450, 76), page.problem)
     block = Box(544, 72, 384, 392)
     switch = buttons.LETTERS if page.switchable else None
     keys = [*map(character, "123456789"), switch, character("0"), buttons.BACKSPACE]
@@ -36,10 +39,7 @@ def keypad(page: EntryPage) -> Widgets:
 def keyboard(page: EntryPage) -> Widgets:
     yield from parts.heading(page)
     yield Field(BODY._replace(height=60), page.value, page.hint)
-    rows = [
-        [character(letter.upper() if page.keys is Keys.CAPITALS else letter) for letter in row]
-        for row in _LETTER_ROWS
-    ]
+    rows = [list(map(character, row)) for row in _LETTERS[page.keys]]
     rows[-1] = [buttons.SHIFT, *rows[-1], buttons.BACKSPACE]
     cells = Box(BODY.x, 208, BODY.width, 256).grid(11, 4, 8)
     style = theme.KEY._replace(size=24)

@@ -38,21 +38,22 @@ def _page(page: Page) -> Widgets:
     """A page to read."""
     yield Label(Box(BODY.x, 62, BODY.width, 66), page.title, theme.TITLE)
     yield Card(BODY)
-    yield Label(BODY.inset(36, 20), page.text, theme.LEAD._replace(colour=theme.TEXT))
-    yield from parts.footer(page.actions)
+    yield Label(BODY.inset(40, 20), page.text, theme.LEAD._replace(size=23, colour=theme.TEXT))
+    # Away from where Next was, so that a double tap agrees to nothing.
+    yield from parts.centred_buttons(page.actions, parts.FOOTER.y)
 
 
 @_page.register
 def _notice(page: NoticePage) -> Widgets:
-    y = 96 if page.actions else 140
+    y = 140 if not page.actions else 80 if page.name else 104
     yield from parts.badge(square((STAGE.centre[0], y + 56), 112), page.icon, page.mood)
     yield Label(Box(64, y + 132, 832, 56), page.title, theme.HEADLINE, MIDDLE)
     below = y + 196
     if page.name:
         yield Label(Box(64, below, 832, 44), page.name, theme.TITLE._replace(bold=False), MIDDLE)
         below += 48
-    yield Label(Box(160, below, 640, y + 316 - below), page.text, theme.LEAD, MIDDLE, TOP)
-    yield from parts.centred_buttons(page.actions, 428)
+    yield Label(Box(140, below, 680, 420 - below), page.text, theme.LEAD, MIDDLE, TOP)
+    yield from parts.centred_buttons(page.actions, 432)
     yield Label(Box(BODY.x, 504, BODY.width, 44), page.problem, theme.SMALL, MIDDLE)
 
 
@@ -64,7 +65,9 @@ def _entry(page: EntryPage) -> Widgets:
 @_page.register
 def _pad(page: PadPage) -> Widgets:
     strip_width = min(len(page.thumbnails) * 112, 600)
-    yield Label(Box(BODY.x, 60, BODY.width - strip_width, 72), page.title, theme.TITLE)
+    # What is being signed is always shown whole, so a long text takes room from the pad.
+    taken = 60 if len(page.title) > 100 else 0
+    yield Label(Box(BODY.x, 58, BODY.width - strip_width, 74 + taken), page.title, theme.TITLE)
     strip = Box(BODY.right - strip_width, 68, strip_width, 56)
     for number, png in enumerate(page.thumbnails):
         box = strip.columns(len(page.thumbnails), 8)[number]
@@ -73,7 +76,7 @@ def _pad(page: PadPage) -> Widgets:
             yield Label(box, str(number + 1), theme.SMALL_STRONG, MIDDLE)
         else:
             yield from parts.thumbnail(box, png)
-    yield InkArea(BODY, page.pad.trail)
+    yield InkArea(BODY._replace(y=BODY.y + taken, height=BODY.height - taken), page.pad.trail)
     line = Box(BODY.x + 48, BODY.bottom - 84, BODY.width - 96, 1.5)
     yield Card(line, theme.RULE, "", radius=0)
     yield Symbol(square((line.x + 10, line.y - 20), 28), Icon.CROSS, theme.RULE)
@@ -81,7 +84,7 @@ def _pad(page: PadPage) -> Widgets:
     if page.problem:
         yield from parts.problem(below, page.problem)
     else:
-        yield Label(below, page.text, theme.BODY, down=TOP)
+        yield Label(below, page.text, theme.LEAD._replace(size=19), down=TOP)
     yield from parts.footer(page.actions)
 
 
@@ -110,7 +113,7 @@ def _menu(page: MenuPage) -> Widgets:
         yield Key(box, button, action, style=None)
         disc = square((box.x + 64, box.centre[1]), 72)
         yield from parts.badge(disc, button.icon or Icon.RIGHT, Mood.NEUTRAL)
-        words = Box(box.x + 120, box.y + 36, box.width - 140, 36)
+        words = Box(box.x + 120, box.y + 46, box.width - 140, 36)
         yield Label(words, button.label, theme.TITLE._replace(size=24))
         yield Label(words._replace(y=words.bottom + 2, height=50), text, theme.BODY, down=TOP)
     yield from parts.footer(page.actions)
@@ -134,7 +137,9 @@ def _list(page: ListPage) -> Widgets:
         yield Key(box, Button(row.title), row.action, style=None)
         inner = box.inset(22, 6)
         yield Label(inner._replace(width=240), row.title, theme.STRONG)
-        yield Label(inner._replace(x=box.x + 274, width=350), row.detail, theme.BODY)
+        yield Label(
+            inner._replace(x=box.x + 274, width=350), row.detail, theme.STRONG._replace(bold=False)
+        )
         if row.remark:
             tone, pill = theme.TONES[row.mood], Box(box.right - 256, box.centre[1] - 16, 200, 32)
             yield Card(pill, tone.tint, "", radius=16)

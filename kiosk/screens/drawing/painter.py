@@ -4,6 +4,7 @@ import io
 from functools import lru_cache
 
 import pygame
+from PIL import Image, ImageOps
 
 from kiosk.screens.drawing import fonts, paragraphs
 from kiosk.screens.drawing.theme import Style
@@ -59,11 +60,9 @@ class Painter:
         top = rect.top + (rect.height - step * len(lines)) * down
         for number, line in enumerate(lines):
             baseline = round(top + number * step + (step + face.pixels * _CAP_HEIGHT) / 2)
-            pieces = _line(line, face, style.colour)
-            x = rect.left + round((rect.width - sum(piece.width for piece, _ in pieces)) * across)
-            for piece, ascent in pieces:
-                self.surface.blit(piece, (x, baseline - ascent))
-                x += piece.width
+            image, ascent = _line(line, face, style.colour)
+            left = rect.left + round((rect.width - image.width) * across)
+            self.surface.blit(image, (left, baseline - ascent))
 
     def _face(self, style: Style) -> fonts.Face:
         return fonts.Face(self.pixels(style.size), style.bold)
@@ -96,5 +95,5 @@ def _svg(shape: str, side: int) -> pygame.Surface:
 
 @lru_cache(maxsize=16)
 def _picture(png: bytes, room: tuple[int, int]) -> pygame.Surface:
-    image = pygame.image.load(io.BytesIO(png), "png").convert_alpha()
-    return pygame.transform.smoothscale(image, image.get_rect().fit((0, 0), room).size)
+    image = ImageOps.contain(Image.open(io.BytesIO(png)).convert("RGB"), room)
+    return pygame.image.frombytes(image.tobytes(), image.size, "RGB")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from kiosk.screens import buttons
 from kiosk.screens.buttons import Button, Role
 from kiosk.screens.drawing import theme
 from kiosk.screens.drawing.painter import MIDDLE, TOP
@@ -16,7 +15,8 @@ Widgets = Iterator[Widget]
 GAP = 12
 BODY = Box(32, 136, 896, 328)  # between the heading and the footer
 FOOTER = Box(32, 476, 896, 64)
-BUTTON_WIDTH = 176
+_BUTTON_WIDTH = 176
+_WIDE_BUTTON = 232
 
 
 def frame(around: Frame) -> Widgets:
@@ -65,15 +65,15 @@ def footer(actions: Actions) -> Widgets:
             yield Key(FOOTER._replace(x=x, width=_width(button)), button, action)
             x += _width(button) + GAP
         else:
-            yield Key(FOOTER._replace(width=BUTTON_WIDTH), button, action)
+            yield Key(FOOTER._replace(width=_BUTTON_WIDTH), button, action)
 
 
 def _width(button: Button) -> float:
-    return 88 if button in (buttons.EARLIER_ROWS, buttons.LATER_ROWS) else BUTTON_WIDTH
+    return 88 if not button.label else _BUTTON_WIDTH if len(button.label) < 11 else _WIDE_BUTTON
 
 
 def centred_buttons(actions: Actions, y: float) -> Widgets:
-    width = len(actions) * (232 + GAP) - GAP
+    width = len(actions) * (_WIDE_BUTTON + GAP) - GAP
     row = Box(STAGE.centre[0] - width / 2, y, width, FOOTER.height)
     for number, (button, action) in enumerate(actions.items()):
         yield Key(row.columns(len(actions), GAP)[number], button, action)

@@ -132,7 +132,7 @@ class Key(Widget):
         touched = self.state in (State.HOVERED, State.PRESSED)
         if self.state is State.DISABLED:
             return theme.WELL, "", theme.FAINT
-        if self.button.role is Role.MAIN:
+        if self.button.role in (Role.MAIN, Role.CONSENT):
             return theme.ACCENT_DARK if touched else theme.ACCENT, "", theme.PAPER
         danger = self.button.role is Role.DANGER
         tone = theme.TONES[Mood.BAD if danger else Mood.NEUTRAL]

@@ -32,8 +32,8 @@ from kiosk.screens.pens import Pens
 from kiosk.screens.views.view import Surroundings, View
 from kiosk.screens.window import Window
 
-_SIGNING_SPACE = Box(100, 160, 760, 250)
-_SMALLEST_PAD_MM = 120.0
+_SIGNING_SPACE = Box(100, 200, 760, 220)
+_SMALLEST_PAD_MM = 96.0
 _PATIENCE_SECONDS = 300.0  # the first run compiles the matchers
 
 

@@ -7,6 +7,7 @@ from kiosk.counter.live_enrolment import LiveEnrolment, Step
 from kiosk.counter.records import Person
 from kiosk.counter.texts import MAX_NAME
 from kiosk.ink.signature import Signature
+from kiosk.pictures.ink import ink_png
 from kiosk.screens import buttons
 from kiosk.screens.pages import Actions, Keys, PadPage, Page
 from kiosk.screens.texts import N_, _
@@ -14,7 +15,7 @@ from kiosk.screens.views.entry import Entry
 from kiosk.screens.views.notices import question, succeeded
 from kiosk.screens.views.signing import Signing
 from kiosk.screens.views.view import Ask, Back, Go, Move, Surroundings, View
-from kiosk.screens.views.wording import thumbnail, who
+from kiosk.screens.views.wording import who
 
 _ADVICE = {
     Step.KEPT: "",
@@ -27,7 +28,7 @@ _ADVICE = {
 
 class NewId(Entry):
     title = N_("Enrol a person")
-    text = N_("Enter the ID that they will give, or scan their card.")
+    text = N_("Enter their ID, or scan their card.")
     hint = N_("ID")
 
     def submit(self, value: str) -> Move:
@@ -47,14 +48,14 @@ class NewId(Entry):
 
 
 def confirm_replacing(around: Surroundings, person: Person, title: str) -> View:
-    text = _("Their pen signatures are replaced only once the new ones are complete.")
+    text = _("The old signatures stay until the new ones are complete.")
     name = NewName(around, person.id, person.name, replace=True)
     return question(around, title, who(person), text, {buttons.REPLACE: lambda: Go(name, drop=1)})
 
 
 class NewName(Entry):
     title = N_("What is their name?")
-    text = N_("It is shown only to staff, and after a signature is accepted.")
+    text = N_("Staff see it, and so do they once a signature is accepted.")
     hint = N_("Name (optional)")
     keys = Keys.CAPITALS
     capitalises = True
@@ -83,8 +84,8 @@ class Consent(View):
 
     def page(self) -> Page:
         text = _(
-            "We will keep your signature, with the speed and pressure of the pen, to check that "
-            "it is you when you sign, and to tell whose a signature is.\n\n"
+            "We will keep your signature, with the speed and pressure of the pen, so that we "
+            "can recognise it and check that it is you who signs.\n\n"
             "It is stored encrypted, and may be updated as your signature changes. Each later "
             "try is kept for {days} days.\n\n"
             "You can ask staff for a copy, or to have it all erased, at any time."
@@ -126,7 +127,7 @@ class GiveReferences(Signing):
         def add(_: Counter) -> Step:
             step = self._enrolment.add(signature, device)
             self._thumbnails = {
-                ink: self._thumbnails.get(ink) or thumbnail(ink)
+                ink: self._thumbnails.get(ink) or ink_png(ink, 200, 96)
                 for ink in self._enrolment.references
             }
             return step
@@ -143,7 +144,7 @@ class GiveReferences(Signing):
         if other_id is None:
             return self._save()
         title = _("This signature is already known")
-        text = _("It would also be accepted for ID {id}. Check who this is.").format(id=other_id)
+        text = _("It would also be accepted for ID {id}.\nCheck who this is.").format(id=other_id)
         return Go(
             question(self.around, title, "", text, {buttons.ENROL_ANYWAY: self._save}), drop=1
         )
@@ -157,7 +158,7 @@ class GiveReferences(Signing):
 
         title = _("Enrol for staff check only?")
         text = _(
-            "The kiosk will never accept or lock this ID. Staff compare each signature by eye."
+            "The kiosk will never accept or lock this ID.\nStaff compare each signature by eye."
         )
         return Go(question(self.around, title, "", text, {buttons.STAFF_CHECK: save}))
 

@@ -5,15 +5,16 @@ import math
 from kiosk.counter.counter import Counter
 from kiosk.counter.people import Standing
 from kiosk.counter.records import Reference
+from kiosk.pictures.ink import ink_png
 from kiosk.screens import buttons
 from kiosk.screens.pages import PersonPage, Reading
-from kiosk.screens.texts import _
+from kiosk.screens.texts import _, ngettext
 from kiosk.screens.views.enrolment import confirm_replacing
 from kiosk.screens.views.notices import question, succeeded
 from kiosk.screens.views.saving import Export
 from kiosk.screens.views.tries import Tries
 from kiosk.screens.views.view import Ask, Back, Go, Move, Surroundings, View
-from kiosk.screens.views.wording import day, source_words, status_words, thumbnail, who
+from kiosk.screens.views.wording import day, source_words, status_words, who
 
 
 class PersonView(View):
@@ -35,7 +36,6 @@ class PersonView(View):
             text=label if person.name else "",
             facts=[
                 Reading(_("Status"), self._status()),
-                Reading(_("Failures in a row"), str(standing.failures)),
                 Reading(_("Consent given"), day(person.consent.at)),
                 Reading(_("Enrolled by"), person.consent.by),
             ],
@@ -56,12 +56,16 @@ class PersonView(View):
     def _load(self, counter: Counter) -> None:
         self._standing = counter.people.get(self._id)
         references = counter.people.references(self._id)
-        self._references = [(thumbnail(ink), _caption(reference)) for reference, ink in references]
+        self._references = [
+            (ink_png(ink, 360, 150), _caption(reference)) for reference, ink in references
+        ]
 
     def _status(self) -> str:
         if self._standing.status == "locked":
             minutes = math.ceil(self._standing.locked_seconds / 60)
             return _("Locked, {minutes} min").format(minutes=minutes)
+        if failures := self._standing.failures:
+            return ngettext("Ready, {count} failure", "Ready, {count} failures", failures)
         return status_words(self._standing)[0]
 
     def _unlock(self) -> Move:
@@ -73,7 +77,7 @@ class PersonView(View):
         return Ask(lambda counter: counter.people.unlearn(self._id, by=by), lambda _: self.enter())
 
     def _confirm_erasing(self) -> Move:
-        text = _("Their name, signatures and past tries are destroyed. This cannot be undone.")
+        text = _("Their name, signatures and past tries are destroyed.\nThis cannot be undone.")
         name, answers = who(self._standing.person), {buttons.ERASE: self._erase}
         return Go(question(self.around, _("Erase this person?"), name, text, answers))
 

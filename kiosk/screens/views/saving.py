@@ -47,8 +47,8 @@ class KeyReminder(View):
             icon=Icon.KEY,
             title=_("Save a copy of the key"),
             text=_(
-                "Everything stored here is encrypted with one key. If this computer is lost, "
-                "no backup can be opened without a copy of it."
+                "Everything stored here is encrypted with one key.\n"
+                "If this computer is lost, no backup opens without it."
             ),
             actions={
                 buttons.LATER: Back,

@@ -11,7 +11,7 @@ from kiosk.screens.pages import ListPage, PicturePage, Row
 from kiosk.screens.texts import _
 from kiosk.screens.views.listing import Listing
 from kiosk.screens.views.view import Ask, Back, Go, Move, Surroundings, View
-from kiosk.screens.views.wording import moment, outcome_words, source_words, who
+from kiosk.screens.views.wording import moment, outcome_words, sentence, source_words, who
 
 _PICTURE_WIDTH = 1400
 
@@ -63,10 +63,10 @@ class OneTry(View):
         if record.score is not None:
             scores = _("Score {score:.2f}, needs {threshold:.2f}")
             facts.append(scores.format(score=record.score, threshold=record.threshold))
-        reasons = [f"{reason[:1].upper()}{reason[1:]}." for reason in record.reasons]
+
         return PicturePage(
             title=outcome_words(record.outcome)[0],
-            text="\n\n".join(["\n".join(facts), *reasons]),
+            text="\n\n".join(["\n".join(facts), *map(sentence, record.reasons)]),
             picture=self._picture,
             actions={buttons.BACK: Back},
         )

@@ -1,11 +1,9 @@
-"""How admin pages show people, times and ink."""
+"""How admin pages show people, times and outcomes."""
 
 import time
 
 from kiosk.counter.people import Standing
 from kiosk.counter.records import Outcome, Person, Source
-from kiosk.ink.kinds import Ink
-from kiosk.pictures.ink import ink_png
 from kiosk.screens.pages import Mood
 from kiosk.screens.texts import N_, _
 
@@ -54,5 +52,6 @@ def moment(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
 
-def thumbnail(ink: Ink) -> bytes:
-    return ink_png(ink, 480, 200)
+def sentence(clause: str) -> str:
+    """The counter and the matchers explain themselves in clauses, in English."""
+    return f"{clause[:1].upper()}{clause[1:]}."
