@@ -1,0 +1,155 @@
+"""Every route of a real `kiosk serve` on loopback. The callers share the machine with it."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import httpx
+import numpy as np
+
+from benchmarks.timing import Timing, median, milliseconds, p99
+from drivers.events import DeviceInfo, DeviceKind
+from kiosk import Signature
+from kiosk.counter.counter import Counter
+from kiosk.counter.presence import Readiness
+from kiosk.counter.tokens import Role
+from kiosk.formats.writing import encode
+from kiosk.settings import Settings
+from kiosk.synthetic import Signer
+from templates_store.opening import open_store
+from templates_store.place import Place
+
+PEOPLE, TRIES_EACH, CALLERS = 10, 30, 4
+PAD = DeviceInfo("Benchmark pad", DeviceKind.TABLET, 160, 100, has_pressure=True)
+# Neither the rate limit nor a lock may stand in for the work that is being timed.
+CONFIG = "[teller]\nrequests_per_minute = 1000000\n[counter]\nmax_failures = 10\n"
+
+Upload = tuple[str, bytes]
+
+
+def run() -> Iterable[Timing]:
+    with _server() as (counter, api):
+        yield from _verifying(api)
+        yield from _large_uploads(api)
+        yield from _requests(counter, api)
+
+
+@contextmanager
+def _server() -> Iterator[tuple[Counter, httpx.Client]]:
+    with TemporaryDirectory() as folder:
+        home = Path(folder)
+        (home / "config.toml").write_text(CONFIG)
+        with (
+            closing(Counter(open_store(Place(home, home)), Settings())) as counter,
+            subprocess.Popen(
+                [sys.executable, "-m", "kiosk", "serve", "--port", "0"],
+                env=os.environ | {"KIOSK_HOME": folder},
+                stdout=subprocess.PIPE,
+                text=True,
+            ) as server,
+        ):
+            try:
+                token = counter.tokens.create("benchmark", Role.ADMIN, by="benchmark")
+                assert server.stdout
+                url = re.findall(r"http://\S+/", server.stdout.readline())[0]
+                headers = {"Authorization": f"Bearer {token}"}
+                with httpx.Client(base_url=f"{url}api", headers=headers, timeout=60) as api:
+                    yield counter, api
+            finally:
+                server.terminate()
+
+
+def _verifying(api: httpx.Client) -> Iterator[Timing]:
+    signers = {str(seed): Signer(seed) for seed in range(PEOPLE)}
+    enrolments = [
+        _enrol(api, person, [encode(signer.genuine(n), "csv") for n in range(5)])
+        for person, signer in signers.items()
+    ]
+    yield Timing("HTTP", "enrol from five files", median(enrolments))
+    # Each signature is sent once: a second time it would be a replay.
+    uploads = [
+        (person, encode(signer.genuine(5 + n), "csv"))
+        for n in range(2 * TRIES_EACH)
+        for person, signer in signers.items()
+    ]
+    for callers, share in ((1, uploads[::2]), (CALLERS, uploads[1::2])):
+        start = time.perf_counter()
+        with ThreadPoolExecutor(callers) as pool:
+            taken = list(pool.map(lambda upload: _verify(api, upload), share))
+        rate = len(share) / (time.perf_counter() - start)
+        yield Timing("HTTP", f"verifications, {callers} at a time", rate, "a second")
+        yield Timing("HTTP", f"verification, {callers} at a time, p99", p99(taken))
+    files = {"file": uploads[0][1]}
+    yield _route(api, f"identify among {PEOPLE} people", "POST", "/identify", files=files)
+
+
+def _large_uploads(api: httpx.Client) -> Iterator[Timing]:
+    for what, files in (
+        ("a 20 s flourish", [encode(_flourish(n), "csv") for n in range(15)]),
+        ("a scan", [encode(Signer(1).genuine(n), "png") for n in range(15)]),
+    ):
+        yield Timing("HTTP", f"enrol from five files, each {what}", _enrol(api, what, files[:5]))
+        taken = [_verify(api, (what, file)) for file in files[5:]]
+        yield Timing("HTTP", f"verify {what}", median(taken))
+
+
+def _requests(counter: Counter, api: httpx.Client) -> Iterator[Timing]:
+    ask = {"counter": counter.name, "person": "0", "purpose": "Withdraw 500.00"}
+    asking, hearing = [], []
+    with ThreadPoolExecutor(1) as pool:
+        for n in range(20):
+            counter.presence.beat(Readiness.READY)
+            asking += milliseconds(lambda: api.post("/requests", json=ask).raise_for_status(), 1)
+            request = counter.requests.waiting()
+            assert request
+            waiting = pool.submit(api.get, f"/requests/{request.id}?wait=30")
+            counter.visits.answer(request).sign(Signer(0).genuine(1000 + n), PAD)
+            counter.requests.cancel(request.id, by="benchmark")  # in case it was refused
+            hearing += milliseconds(waiting.result, 1)
+    yield Timing("HTTP", "ask a counter", median(asking))
+    yield Timing("HTTP", "verdict to the waiting caller", median(hearing))
+    assert request
+    for what, path in (
+        ("look up a person", "/people/0"),
+        ("recent visits", "/visits"),
+        ("comparison picture", f"/visits/{request.id}/comparison.png"),
+        ("receipt", f"/requests/{request.id}/receipt"),
+    ):
+        yield _route(api, what, "GET", path)
+
+
+def _route(api: httpx.Client, what: str, method: str, path: str, **body: Any) -> Timing:
+    taken = milliseconds(lambda: api.request(method, path, **body).raise_for_status())
+    return Timing("HTTP", what, median(taken))
+
+
+def _enrol(api: httpx.Client, person: str, contents: Sequence[bytes]) -> float:
+    files = [("files", content) for content in contents]
+    response = api.post(f"/people/{person}/enrol", files=files, data={"consent": "true"})
+    return response.raise_for_status().elapsed.total_seconds() * 1000
+
+
+def _verify(api: httpx.Client, upload: Upload) -> float:
+    person, content = upload
+    response = api.post(f"/people/{person}/verify", files={"file": content}).raise_for_status()
+    if response.json()["score"] is None:
+        raise RuntimeError(f"the signature was never matched: {response.text}")
+    return response.elapsed.total_seconds() * 1000
+
+
+def _flourish(n: int) -> Signature:
+    """Five signers' names in a row take about twenty seconds."""
+    parts, start = [], 0.0
+    for seed in range(100, 105):
+        part = Signer(seed).genuine(n)
+        parts.append(part.channels | {"t": part.t + start, "x": part.x + 15 * (seed - 100)})
+        start = float(parts[-1]["t"][-1]) + 0.1
+    return Signature(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
