@@ -2,15 +2,32 @@
 
 import tomllib
 from difflib import get_close_matches
+from json import detect_encoding
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from charset_normalizer import from_bytes
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 MAX_CONFIG_BYTES = 64 * 1024
 
-Share = Annotated[float, Field(ge=0, le=1)]
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):  # which would pass for 0 or 1
+        raise ValueError("must be a number, not true or false")
+    return value
+
+
+_ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Number = Annotated[float, BeforeValidator(_not_a_switch)]
+Share = Annotated[Number, Field(ge=0, le=1)]
 
 
 class SettingsError(ValueError):
@@ -22,9 +39,11 @@ class Section(BaseModel):
 
 
 class DeviceSettings(Section):
-    driver: Literal["auto", "simulator", "serial", "hid", "evdev", "windows"] = "auto"
+    driver: Annotated[
+        Literal["auto", "simulator", "serial", "hid", "evdev", "windows"], _ANY_CASE
+    ] = "auto"
     port: str = ""
-    protocol: Literal["auto", "wacom4", "wacom5", "isdv4"] = "auto"
+    protocol: Annotated[Literal["auto", "wacom4", "wacom5", "isdv4"], _ANY_CASE] = "auto"
     rotation: Literal[0, 90, 180, 270] = 0
     active_area: tuple[Share, Share, Share, Share] = (0.0, 0.0, 1.0, 1.0)
 
@@ -51,31 +70,31 @@ class Weights(Section):
 
 
 class MatchingSettings(Section):
-    strictness: Literal["strict", "balanced", "lenient"] = "balanced"
+    strictness: Annotated[Literal["strict", "balanced", "lenient"], _ANY_CASE] = "balanced"
     weights: Weights = Field(default_factory=Weights)
 
 
 class CounterSettings(Section):
     name: Annotated[str, Field(min_length=1, max_length=64)] = "counter"
-    references: Annotated[int, Field(ge=3, le=10)] = 5
-    max_failures: Annotated[int, Field(ge=1, le=10)] = 3
-    lock_minutes: Annotated[float, Field(ge=0.5, le=1440)] = 5.0
-    keep_tries_days: Annotated[int, Field(ge=1, le=36_500)] = 90
+    references: Annotated[Whole, Field(ge=3, le=10)] = 5
+    max_failures: Annotated[Whole, Field(ge=1, le=10)] = 3
+    lock_minutes: Annotated[Number, Field(ge=0.5, le=1440)] = 5.0
+    keep_tries_days: Annotated[Whole, Field(ge=1, le=36_500)] = 90
     learn: bool = True
 
 
 class ScreenSettings(Section):
-    fullscreen: Literal["auto", "always", "never"] = "auto"
-    monitor: Annotated[int, Field(ge=0)] = 0
+    fullscreen: Annotated[Literal["auto", "always", "never"], _ANY_CASE] = "auto"
+    monitor: Annotated[Whole, Field(ge=0)] = 0
     language: str = "en"
-    idle_seconds: Annotated[float, Field(ge=10, le=3600)] = 45.0
-    admin_idle_seconds: Annotated[float, Field(ge=10, le=3600)] = 120.0
-    pause_seconds: Annotated[float, Field(ge=0.5, le=10)] = 2.0
+    idle_seconds: Annotated[Number, Field(ge=10, le=3600)] = 45.0
+    admin_idle_seconds: Annotated[Number, Field(ge=10, le=3600)] = 120.0
+    pause_seconds: Annotated[Number, Field(ge=0.5, le=10)] = 2.0
 
 
 class TellerSettings(Section):
-    request_seconds: Annotated[float, Field(ge=5, le=3600)] = 120.0
-    requests_per_minute: Annotated[int, Field(ge=1)] = 1200
+    request_seconds: Annotated[Number, Field(ge=5, le=3600)] = 120.0
+    requests_per_minute: Annotated[Whole, Field(ge=1)] = 1200
 
 
 class Settings(Section):
@@ -93,7 +112,9 @@ def load_settings(path: Path) -> Settings:
     if len(content) > MAX_CONFIG_BYTES:
         raise SettingsError(f"{path}: larger than the limit of {MAX_CONFIG_BYTES // 1024} KiB")
     try:
-        return Settings.model_validate(tomllib.loads(str(from_bytes(content).best())))
+        return Settings.model_validate(tomllib.loads(content.decode(detect_encoding(content))))
+    except UnicodeError:
+        raise SettingsError(f"{path}: not UTF-8 text, which TOML must be: save it so") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SettingsError(f"{path}: not valid TOML: {error}") from None
     except ValidationError as error:

@@ -22,8 +22,21 @@ def test_every_setting_in_the_root_config_has_a_comment():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_saved_by_notepad_is_read(tmp_path, encoding):
     file = tmp_path / "config.toml"
-    file.write_bytes('[counter]\r\nname = "Guichet é"\r\n'.encode(encoding))
-    assert load_settings(file).counter.name == "Guichet é"
+    file.write_bytes('[counter]\r\nname = "窓口 é"\r\n'.encode(encoding))
+    assert load_settings(file).counter.name == "窓口 é"
+
+
+def test_a_legacy_code_page_is_refused_rather_than_guessed(tmp_path):
+    file = tmp_path / "config.toml"
+    file.write_bytes('[counter]\nname = "Guichet é"'.encode("cp1252"))
+    with pytest.raises(SettingsError, match="not UTF-8"):
+        load_settings(file)
+
+
+def test_a_choice_is_read_in_any_letter_case(tmp_path):
+    file = tmp_path / "config.toml"
+    file.write_text('[matching]\nstrictness = "Strict"')
+    assert load_settings(file).matching.strictness == "strict"
 
 
 @pytest.mark.parametrize(
