@@ -26,6 +26,14 @@ class Timing:
             self.at_least is not None and self.value < self.at_least
         )
 
+    def row(self) -> str:
+        """For a Markdown table."""
+        value = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
+        bounds = (("≤", self.at_most), ("≥", self.at_least))
+        target = " ".join(f"{sign} {bound:,g}" for sign, bound in bounds if bound is not None)
+        target += ", **missed**" * self.missed
+        return f"| {self.interface} | {self.what} | {value} {self.unit} | {target} |"
+
 
 def milliseconds(action: Callable[[], object], repeats: int = 20) -> list[float]:
     """How long each of several calls took."""

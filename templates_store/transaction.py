@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, func, select, text
+from sqlalchemy import Connection, Row, bindparam, select, text
 
 from templates_store.keys import ERASED, Keys
 from templates_store.schema import owners, records
@@ -99,10 +99,6 @@ class Transaction:
         query = _OF_ANYONE if owner is None else _OF_OWNER
         with self.connection.execute(query, {"kind": kind, "owner": owner}) as rows:
             yield from map(self.unseal, rows)
-
-    def count(self, kind: str) -> int:
-        counting = select(func.count()).select_from(records).where(records.c.kind == kind)
-        return self.connection.execute(counting).scalar_one()
 
     def holds(self, kind: str) -> bool:
         first = select(records.c.rank).where(records.c.kind == kind).limit(1)

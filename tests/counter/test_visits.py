@@ -196,7 +196,7 @@ def test_learning_is_bounded_and_keeps_the_enrolled_references(counter, clock):
     assert sum(past.learnt for past in counter.people.tries("1001")) > learnt(counter) > 0
     assert counter.people.get("1001").person.references[:5] == enrolled
     with counter.store.read() as transaction:
-        assert transaction.count("reference") == 5 + learnt(counter)
+        assert len(list(transaction.scan("reference"))) == 5 + learnt(counter)
 
 
 @only_sqlite
