@@ -113,7 +113,10 @@ def join(
     counter = open_counter(context)
     say(f"joined {counter.store.database.label} as {counter.name}")
     if here.database_file.exists():
-        warn(f"{here.database_file} is no longer used: `kiosk store restore` it, then delete it")
+        warn(
+            f"{here.database_file} is no longer used. If it holds the people to share, give it to "
+            "`kiosk store restore`. Then delete it, since no erasure reaches it"
+        )
     remind_to_save_key(counter)
 
 

@@ -20,9 +20,9 @@ _NEWEST = 200
 
 
 def file(transaction: Transaction, person: Person) -> None:
+    card, rank = _card(person).encode(), round(person.consent.at * 1000)
     for bucket in _buckets(transaction, person):
-        rank = round(person.consent.at * 1000)
-        transaction.put(bucket, person.handle, person.id.encode(), owner=person.handle, rank=rank)
+        transaction.put(bucket, person.handle, card, owner=person.handle, rank=rank)
 
 
 def unfile(transaction: Transaction, person: Person) -> None:
@@ -39,28 +39,36 @@ def search(transaction: Transaction, text: str) -> Iterator[Person]:
     if not wanted:
         yield from () if text.strip() else dossier.PEOPLE.scan(transaction)
         return
-    longest = max(wanted, key=len)
-    filed = transaction.scan(_bucket(transaction, longest))
-    candidates = chain(
-        (dossier.require(transaction, record.content.decode()) for record in filed),
-        islice(dossier.PEOPLE.scan(transaction), _NEWEST if len(longest) < _PREFIX else 0),
-    )
+    prefix = max((_prefixes(word)[-1] for word in wanted), key=len)
+    filed = transaction.scan(_bucket(transaction, prefix))
+    newest = islice(dossier.PEOPLE.scan(transaction), _NEWEST if len(prefix) < _PREFIX else 0)
     seen = set()
-    for person in candidates:
-        own = _words(person)
-        if person.id not in seen and all(any(w.startswith(start) for w in own) for start in wanted):
-            seen.add(person.id)
-            yield person
+    for card in chain((record.content.decode() for record in filed), map(_card, newest)):
+        person_id, _, own = card.partition("\0")
+        if person_id not in seen and all(f" {start}" in own for start in wanted):
+            seen.add(person_id)
+            yield dossier.require(transaction, person_id)
+
+
+def _card(person: Person) -> str:
+    """Enough to pass somebody over without reading their record."""
+    return " ".join([f"{person.id}\0", *_words(person)])
 
 
 def _words(person: Person) -> list[str]:
     return words(f"{person.id} {person.name}")
 
 
+def _prefixes(word: str) -> list[str]:
+    """Account numbers often begin alike, so they are filed under longer beginnings too."""
+    longest = _PREFIX if word.isalpha() else max(len(word), _PREFIX)
+    return [word[:length] for length in range(_PREFIX, longest + 1, _PREFIX)]
+
+
 def _buckets(transaction: Transaction, person: Person) -> set[str]:
-    return {_bucket(transaction, word) for word in _words(person)}
+    return {_bucket(transaction, prefix) for word in _words(person) for prefix in _prefixes(word)}
 
 
-def _bucket(transaction: Transaction, word: str) -> str:
-    number = int(transaction.keys.blind(RecordKind.WORD, word[:_PREFIX]), 16) % _BUCKETS
+def _bucket(transaction: Transaction, prefix: str) -> str:
+    number = int(transaction.keys.blind(RecordKind.WORD, prefix), 16) % _BUCKETS
     return f"{RecordKind.WORD}-{number}"

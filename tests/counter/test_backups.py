@@ -173,3 +173,10 @@ def test_backup_and_restore_carry_a_store_to_postgresql(place, backup, home, tmp
     with empty_postgres() as url:
         restore(joined(home, url, "first"), backup)
         assert_works(joined(tmp_path / "second", url, "second", place.key_file))
+
+
+@only_sqlite
+def test_the_file_left_behind_by_joining_can_be_restored(place, backup, home):
+    with empty_postgres() as url:
+        restore(joined(home, url, "first"), place.database_file)
+        assert_works(place)

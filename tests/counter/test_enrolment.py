@@ -198,3 +198,14 @@ def test_stored_paper_ink_is_exact(height, width):
     bitmap = np.random.default_rng(height).random((height, width)) < 0.5
     bitmap[0, 0] = True
     np.testing.assert_equal(decode_ink(encode_ink(Scan(bitmap))).ink, Scan(bitmap).ink)
+
+
+@only_sqlite
+def test_an_account_number_is_found_by_any_beginning(counter):
+    enrol(counter, "GB4000123456")
+    enrol(counter, "GB4000987654", signer=2)
+    for length in range(7, 12):
+        assert found(counter, "gb4000123456"[:length]) == ["GB4000123456"]
+    for length in range(1, 7):
+        assert len(found(counter, "gb4000123456"[:length])) == 2
+    assert found(counter, "GB4000123457") == []
