@@ -86,7 +86,7 @@ def _run(context: typer.Context, *, pen_test: bool) -> None:
         from kiosk.screens.views.pen_test import PenTest
         from kiosk.screens.views.view import Surroundings
 
-        around = Surroundings(chosen, _pens(chosen.device, window), time.monotonic)
+        around = Surroundings(chosen, _pens(chosen.device, window), time.perf_counter)
         clerk = Clerk(lambda: open_counter(context))
         controller = Controller(around, clerk, PenTest(around) if pen_test else None)
         with closing(Kiosk(window, controller, public=not pen_test)) as kiosk:

@@ -34,7 +34,8 @@ Job = Callable[[Counter], T]
 class Status:
     """What the clerk last saw in the store."""
 
-    started: bool = False
+    opened: bool = False
+    warm: bool = False  # the matchers are compiled and loaded
     away: bool = False
     needs_set_up: bool = False
     tablet_enrolled: bool = False
@@ -115,10 +116,10 @@ class Clerk:
             counter = self._counter or self._open()
             self._overdue = time.monotonic() + _LONGEST_LOOK_SECONDS
             status = self._beat(counter) if beat or before.away else before
-            # An empty store has no customer to keep waiting, so it is set up meanwhile.
-            started = before.started or status.needs_set_up or self._warm.is_set()
+            if status.needs_set_up:
+                status = replace(status, needs_set_up=counter.admins.may_add_first())
             request = counter.requests.waiting()
-            self._status = replace(status, started=started, away=False, request=request)
+            self._status = replace(status, warm=self._warm.is_set(), away=False, request=request)
         except Exception as error:
             if self._counter is None and not isinstance(error, Unavailable):
                 self._fatal = error
@@ -136,6 +137,7 @@ class Clerk:
         counter.presence.beat(readiness)
         self._told, self._next_beat = readiness, time.monotonic() + HEARTBEAT_SECONDS
         return Status(
+            opened=True,
             needs_set_up=counter.admins.may_add_first(),
             tablet_enrolled=counter.people.any_enrolled_on_a_tablet(),
         )

@@ -71,7 +71,7 @@ class Controller:
             DeviceKind.MOUSE: _("Simulator: the mouse is the pen"),
             DeviceKind.PLAYBACK: _("Simulator: playing a script"),
         }
-        known = around.status.started or self._only is not None
+        known = around.status.opened or self._only is not None
         at_home = isinstance(self.view, Welcome | NoTablet)
         return Frame(
             heading=around.admin or _("Signature kiosk"),

@@ -74,7 +74,7 @@ class Controls:
 
     def mouse(self, mouse: Mouse, viewport: Viewport) -> None:
         if self._pens.mouse_signs:
-            for event in self._pens.mouse_as_pen(mouse.at, mouse.pressed):
+            for event in self._pens.mouse_as_pen(self._clock(), mouse.at, mouse.pressed):
                 self.pen(event, viewport)
             return
         if self._mouse.stirs(mouse.at, mouse.pressed):

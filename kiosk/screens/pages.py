@@ -72,6 +72,7 @@ class EntryPage(Page):
 @dataclass(frozen=True, kw_only=True)
 class PadPage(Page):
     pad: Pad
+    aside: str = ""  # across from the title
     thumbnails: Sequence[bytes | None] = ()  # PNGs; None for one still to come
 
 

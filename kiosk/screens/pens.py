@@ -1,6 +1,5 @@
 """Which pen signs: the tablet whenever there is one, and the mouse only where none belongs."""
 
-import time
 from collections.abc import Callable
 
 from drivers.digitizer import Digitizer
@@ -52,9 +51,9 @@ class Pens:
         self.expect_tablet()
         self._connected = change.device if isinstance(change, Connected) else None
 
-    def mouse_as_pen(self, at: Point, pressed: bool) -> list[Event]:
+    def mouse_as_pen(self, t: float, at: Point, pressed: bool) -> list[Event]:
         x, y = (units * _MOUSE_MM_A_UNIT for units in at)
-        self._mouse.feed(time.perf_counter(), x, y, pressed)
+        self._mouse.feed(t, x, y, pressed)
         return self._mouse.poll()
 
     def set_inking(self, on: bool) -> None:

@@ -22,7 +22,7 @@ class Pointer:
         self._rest: Point = (0, 0)
         self._pressed: Key | None = None
         self._writing_on: Pad | None = None
-        self._held: list[Sample] = []
+        self._held: list[Sample] | None = None  # until it is clear whether they are a tap
 
     def states(self, scene: Scene) -> dict[Key | None, State]:
         under = None if self._at is None else scene.key_at(self._at)
@@ -45,24 +45,23 @@ class Pointer:
         self._at, self.down = at, down
         if landed:
             self._pressed = scene.key_at(at)
-            self._writing_on = None if self._pressed else scene.pad
-            self._held = []
+            self._writing_on = scene.pad if scene.starts_ink(at, blind) else None
+            self._held = [] if blind else None
         if sample is not None and scene.pad is not None:
-            self._write(scene.pad, sample, blind)
+            self._write(scene.pad, sample)
         if lifted and (key := scene.key_at(at)) == self._pressed:
             return key
         return None
 
     def forget(self) -> None:
         """The contact under way presses nothing and writes nothing more, and no key is lit."""
-        self._at = self._pressed = self._writing_on = None
-        self._held = []
+        self._at = self._pressed = self._writing_on = self._held = None
 
-    def _write(self, pad: Pad, sample: Sample, blind: bool) -> None:
+    def _write(self, pad: Pad, sample: Sample) -> None:
         event = sample[0]
         if not event.contact or self._writing_on is pad:
             pad.add(*sample)
-        elif blind and self._pressed:
+        elif self._held is not None:
             self._held.append(sample)
             first = self._held[0][0]
             if math.dist((first.x, first.y), (event.x, event.y)) > _LONGEST_TAP_MM:

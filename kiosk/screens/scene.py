@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from kiosk.screens.buttons import Button, Role
 from kiosk.screens.drawing.layouts import lay_out
-from kiosk.screens.drawing.widgets import Cursor, Key, State, Widget
+from kiosk.screens.drawing.widgets import Cursor, InkArea, Key, State, Widget
 from kiosk.screens.geometry import Point, square
 from kiosk.screens.pages import Frame, PadPage, Page
 
@@ -19,6 +19,14 @@ class Scene:
 
     def key_at(self, point: Point) -> Key | None:
         return next((key for key in self.keys if key.box.holds(point)), None)
+
+    def starts_ink(self, point: Point, blind: bool) -> bool:
+        """A tap that just misses Done must not add a dot to the signature.
+
+        A blind pad does not show where the paper is, so all of it above the buttons takes ink.
+        """
+        papers = [widget.box for widget in self._widgets if isinstance(widget, InkArea)]
+        return any(point[1] < paper.bottom if blind else paper.holds(point) for paper in papers)
 
     def key_for(self, wanted: Button | Role) -> Key | None:
         return next((key for key in self.keys if wanted in (key.button, key.button.role)), None)

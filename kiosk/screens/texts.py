@@ -1,6 +1,7 @@
 """The screen's language. Every text is in locale/kiosk.pot."""
 
 import gettext
+import re
 from pathlib import Path
 
 DOMAIN = "kiosk"
@@ -11,7 +12,8 @@ _catalogue = gettext.NullTranslations()
 def use_language(language: str, folder: Path) -> None:
     """Take the texts from `folder`/<language>/LC_MESSAGES/kiosk.mo. English needs no file."""
     global _catalogue
-    if gettext.find(DOMAIN, folder, [language]) is None and language.lower() != "en":
+    english = re.match(r"en\b|en_", language, re.IGNORECASE)
+    if gettext.find(DOMAIN, folder, [language]) is None and not english:
         missing = folder / language / "LC_MESSAGES" / f"{DOMAIN}.mo"
         raise ValueError(f"screen.language: no translation into {language!r} at {missing}")
     _catalogue = gettext.translation(DOMAIN, folder, [language], fallback=True)

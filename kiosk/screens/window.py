@@ -8,9 +8,12 @@ from enum import Enum, auto
 
 import pygame
 
+from kiosk.screens.drawing import theme
 from kiosk.screens.drawing.canvas import Canvas
+from kiosk.screens.drawing.painter import icon_image
 from kiosk.screens.drawing.widgets import Widget
 from kiosk.screens.geometry import Point, Viewport
+from kiosk.screens.icons import Icon
 from kiosk.screens.texts import _
 
 WINDOWED_SIZE = (1200, 700)
@@ -69,6 +72,8 @@ class Window:
             os.environ.setdefault(hint, value)
         if headless:
             os.environ["SDL_VIDEODRIVER"] = "dummy"
+        elif "SDL_VIDEODRIVER" not in os.environ:
+            os.environ.setdefault("XDG_RUNTIME_DIR", os.devnull)  # or Wayland prints an error
         pygame.display.init()
         if pygame.display.get_driver() == "x11":
             # Otherwise each patch of ink is sent as a whole frame through OpenGL.
@@ -83,6 +88,7 @@ class Window:
         self._handle_listener: Callable[[int], object] = lambda _: None
         self._widgets: Sequence[Widget] = ()
         pygame.display.set_caption(_("Signature kiosk"))
+        pygame.display.set_icon(icon_image(Icon.PEN, theme.ACCENT, 64))
         self._open(fullscreen=False)
 
     @property

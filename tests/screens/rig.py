@@ -1,20 +1,19 @@
 """A running kiosk for tests: the real screens, matchers and store, drawn into memory."""
 
 from contextlib import closing, contextmanager
-from dataclasses import replace
 
-from drivers.events import DeviceKind
+from drivers.events import DeviceInfo, DeviceKind
 from drivers.simulator import PlaybackDigitizer
 from kiosk.counter.counter import throwaway_counter
 from kiosk.screens.simulation.errands import ADMIN, PIN
-from kiosk.screens.simulation.robot import Clock, playback_pen, simulated_kiosk
+from kiosk.screens.simulation.robot import Clock, simulated_kiosk
 from kiosk.screens.window import Window
 from kiosk.settings import Settings
 from kiosk.synthetic import Signer
 
 SIGNER = Signer(1)
 PERSON, NAME = "1001", "Demo signer"
-TABLET = replace(playback_pen().device, name="Test tablet", kind=DeviceKind.TABLET)
+TABLET = DeviceInfo("Test tablet", DeviceKind.TABLET, 96, 56, has_pressure=True, has_tilt=True)
 PLAYED_TABLET = object()
 
 

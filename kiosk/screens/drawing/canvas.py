@@ -17,7 +17,7 @@ class Canvas:
     def __init__(self, surface: pygame.Surface) -> None:
         self.painter = Painter(surface)
         self._shown: dict[Widget, pygame.Rect] = {}
-        self._ink: InkLayer | None = None
+        self._ink = InkLayer(self.painter.viewport)
 
     def show(self, widgets: Sequence[Widget]) -> list[pygame.Rect]:
         """Returns the parts of the surface that changed."""
@@ -25,7 +25,8 @@ class Canvas:
         self._shown = {widget: before.get(widget) or self._reach(widget) for widget in widgets}
         patches = [rect for widget, rect in before.items() if widget not in self._shown]
         patches += [rect for widget, rect in self._shown.items() if widget not in before]
-        if fresh_ink := self._update_ink(widgets):
+        trail = next((widget.trail for widget in widgets if isinstance(widget, InkArea)), None)
+        if fresh_ink := self._ink.follow(trail):
             patches.append(fresh_ink)
         if not before:
             patches = [self.painter.surface.get_rect()]
@@ -38,15 +39,6 @@ class Canvas:
     def _reach(self, widget: Widget) -> pygame.Rect:
         return self.painter.rect(widget.box.inset(-_OVERHANG, -_OVERHANG))
 
-    def _update_ink(self, widgets: Sequence[Widget]) -> pygame.Rect | None:
-        area = next((widget for widget in widgets if isinstance(widget, InkArea)), None)
-        if area is None or not area.trail.dabs:
-            self._ink = None
-            return None
-        if self._ink is None or self._ink.trail is not area.trail:
-            self._ink = InkLayer(area.trail, area.box.inset(4, 4), self.painter)
-        return self._ink.update()
-
     def _repaint(self, patch: pygame.Rect) -> None:
         surface = self.painter.surface
         surface.set_clip(patch)
@@ -54,6 +46,5 @@ class Canvas:
         for widget, rect in self._shown.items():
             if rect.colliderect(patch):
                 widget.draw(self.painter)
-                if self._ink is not None and isinstance(widget, InkArea):
-                    surface.blit(self._ink.image, self._ink.rect)
+        self._ink.draw(surface)
         surface.set_clip(None)

@@ -1,43 +1,54 @@
 """Live ink: smooth, anti-aliased, and as wide as the pen is pressed."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
 from kiosk.screens.drawing import theme
-from kiosk.screens.drawing.painter import Painter
-from kiosk.screens.geometry import Box
+from kiosk.screens.geometry import Viewport
 from kiosk.screens.pad import Dab, Trail
 
 _THINNEST, _THICKEST = 0.45, 2.1  # radii, in stage units
 _WITHOUT_PRESSURE = 0.55
 _PIXELS_A_PIECE = 6
 _MOST_PIECES = 64
+_CLEAR = (*pygame.Color(theme.INK)[:3], 0)
 
 Nib = NDArray[np.float64]  # x, y and radius, in pixels
 
 
 class InkLayer:
-    """The pixels of one trail. Each update draws only what has been written since the last."""
+    """A clear sheet over the whole window, so that a flourish past the pad's edge is seen too."""
 
-    def __init__(self, trail: Trail, box: Box, painter: Painter) -> None:
-        self.trail = trail
-        self.rect = painter.rect(box)
-        self.image = pygame.Surface(self.rect.size, pygame.SRCALPHA)
-        self.image.fill((*pygame.Color(theme.INK)[:3], 0))
-        self._viewport = painter.viewport
+    def __init__(self, viewport: Viewport) -> None:
+        self._viewport = viewport
+        self._sheet = pygame.Surface(viewport.size, pygame.SRCALPHA)
+        self._sheet.fill(_CLEAR)
+        self._trail: Trail | None = None
+        self._inked: pygame.Rect | None = None
         self._drawn = 0
         self._last: Nib | None = None
         self._reached = np.zeros(3)
 
-    def update(self) -> pygame.Rect | None:
-        """Catch up with the trail, and say which part of the window that changed."""
-        dabs = self.trail.dabs[self._drawn :]
+    def follow(self, trail: Trail | None) -> pygame.Rect | None:
+        """Draw what has been written since the last call, and say which pixels that changed."""
+        wiped = None
+        if trail is not self._trail:
+            if wiped := self._inked:
+                self._sheet.fill(_CLEAR, wiped)
+            self._trail, self._inked, self._drawn, self._last = trail, None, 0, None
+        dabs = trail.dabs[self._drawn :] if trail else []
         self._drawn += len(dabs)
-        changed = [area for dab in dabs if (area := self._extend(dab))]
-        return changed[0].unionall(changed).move(self.rect.topleft) if changed else None
+        written = _around(map(self._extend, dabs))
+        self._inked = _around([self._inked, written])
+        return _around([wiped, written])
+
+    def draw(self, surface: pygame.Surface) -> None:
+        if self._inked:
+            surface.blit(self._sheet, self._inked, self._inked)
 
     def _extend(self, dab: Dab | None) -> pygame.Rect | None:
         """Curve from midpoint to midpoint, with the sample between them as the control point."""
@@ -53,14 +64,13 @@ class InkLayer:
         along = (np.arange(pieces + 1) / pieces)[:, None]
         curve = (1 - along) ** 2 * start + 2 * along * (1 - along) * control + along**2 * end
         nibs = curve.tolist()
-        changed = [area for area in map(self._stamp, nibs, nibs[1:]) if area]
-        return changed[0].unionall(changed) if changed else None
+        return _around(map(self._stamp, nibs, nibs[1:]))
 
     def _nib(self, dab: Dab) -> Nib:
         x, y = self._viewport.to_pixels((dab.x, dab.y))
         pressure = _WITHOUT_PRESSURE if dab.pressure is None else dab.pressure
         radius = (_THINNEST + (_THICKEST - _THINNEST) * pressure) * self._viewport.scale
-        return np.array([x - self.rect.left, y - self.rect.top, radius])
+        return np.array([x, y, radius])
 
     def _stamp(self, start: list[float], end: list[float]) -> pygame.Rect:
         """Cover each pixel as far as it lies within the nib's sweep from `start` to `end`."""
@@ -72,12 +82,17 @@ class InkLayer:
             min(y0, y1) - reach,
             abs(dx) + 2 * reach + 1,
             abs(dy) + 2 * reach + 1,
-        ).clip(self.image.get_rect())
+        ).clip(self._sheet.get_rect())
         if area:
             x = np.arange(area.left, area.right)[:, None] + (0.5 - x0)
             y = np.arange(area.top, area.bottom) + (0.5 - y0)
             along = ((x * dx + y * dy) / (dx * dx + dy * dy or 1)).clip(0, 1)
             cover = r0 + 0.5 + along * (r1 - r0) - np.hypot(x - along * dx, y - along * dy)
-            alpha = pygame.surfarray.pixels_alpha(self.image.subsurface(area))
+            alpha = pygame.surfarray.pixels_alpha(self._sheet.subsurface(area))
             np.maximum(alpha, (cover.clip(0, 1) * 255).astype(np.uint8), out=alpha)
         return area
+
+
+def _around(areas: Iterable[pygame.Rect | None]) -> pygame.Rect | None:
+    some = [area for area in areas if area]
+    return some[0].unionall(some) if some else None

@@ -64,11 +64,13 @@ def _entry(page: EntryPage) -> Widgets:
 
 @_page.register
 def _pad(page: PadPage) -> Widgets:
-    strip_width = min(len(page.thumbnails) * 112, 600)
+    strip_width = 400 if page.aside else min(len(page.thumbnails) * 112, 600)
     # What is being signed is always shown whole, so a long text takes room from the pad.
     taken = 60 if len(page.title) > 100 else 0
     yield Label(Box(BODY.x, 58, BODY.width - strip_width, 74 + taken), page.title, theme.TITLE)
     strip = Box(BODY.right - strip_width, 68, strip_width, 56)
+    if page.aside:
+        yield Label(strip, page.aside, theme.LEAD, RIGHT)
     for number, png in enumerate(page.thumbnails):
         box = strip.columns(len(page.thumbnails), 8)[number]
         if png is None:
@@ -90,17 +92,15 @@ def _pad(page: PadPage) -> Widgets:
 
 @_page.register
 def _pen_test(page: PenTestPage) -> Widgets:
-    yield from parts.heading(page)
-    yield InkArea(BODY._replace(width=640), page.pad.trail)
-    panel = Box(684, BODY.y, 244, BODY.height)
-    yield Card(panel)
-    rows = panel.inset(20, 16).rows(len(page.readings), 0)
-    for row, reading in zip(rows, page.readings, strict=True):
-        words = row._replace(height=32)
-        yield Label(words, reading.name, theme.SMALL)
-        yield Label(words, reading.value, theme.SMALL_STRONG._replace(colour=theme.TEXT), RIGHT)
+    yield from parts.heading(page, 280)
+    yield InkArea(BODY, page.pad.trail)
+    cells = Box(328, 66, 600, 60).columns(len(page.readings), 16)
+    for cell, reading in zip(cells, page.readings, strict=True):
+        yield Label(cell._replace(height=22), reading.name, theme.SMALL)
+        value = cell._replace(y=cell.y + 22, height=26)
+        yield Label(value, reading.value, theme.SMALL_STRONG._replace(colour=theme.TEXT))
         if reading.share is not None:
-            bar = Box(row.x, row.y + 32, row.width, 8)
+            bar = cell._replace(y=cell.bottom - 8, height=8)
             yield Card(bar, theme.WELL, "", radius=4)
             yield Card(bar._replace(width=bar.width * reading.share), theme.ACCENT, "", radius=4)
     yield from parts.footer(page.actions)

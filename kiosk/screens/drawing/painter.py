@@ -39,9 +39,7 @@ class Painter:
         self._rounded(rect, fill, corner)
 
     def icon(self, box: Box, icon: Icon, colour: str) -> None:
-        stroke = 'stroke-width="1.9" stroke-linecap="round" stroke-linejoin="round"'
-        shape = f'<path d="{icon.value}" fill="none" stroke="{colour}" {stroke}/>'
-        self._centre(_svg(shape, self.pixels(box.width)), box)
+        self._centre(icon_image(icon, colour, self.pixels(box.width)), box)
 
     def picture(self, box: Box, png: bytes) -> None:
         self._centre(_picture(png, self.rect(box).size), box)
@@ -82,6 +80,11 @@ class Painter:
         cap = pygame.Rect(rect.left + radius, rect.top, rect.width - 2 * radius, radius)
         for part in (cap, middle, cap.move(0, rect.height - radius)):
             self.surface.fill(colour, part)
+
+
+def icon_image(icon: Icon, colour: str, side: int) -> pygame.Surface:
+    stroke = 'stroke-width="1.9" stroke-linecap="round" stroke-linejoin="round"'
+    return _svg(f'<path d="{icon.value}" fill="none" stroke="{colour}" {stroke}/>', side)
 
 
 _line = lru_cache(maxsize=128)(fonts.render)

@@ -71,7 +71,7 @@ class Field(Widget):
     def draw(self, painter: Painter) -> None:
         painter.card(self.box, theme.PAPER, theme.RADIUS, theme.ACCENT, 2)
         inner = self.box.inset(22, 6)
-        caret = inner.x - 4
+        caret = inner.x - 7
         if self.value:
             painter.text(inner, self.value, theme.VALUE, LEFT, MIDDLE)
             caret = inner.x + painter.text_width(self.value, theme.VALUE) + 2
@@ -83,9 +83,9 @@ class Field(Widget):
 
 @dataclass(frozen=True)
 class InkArea(Widget):
-    """Where a trail shows. The canvas draws it, a little at a time."""
+    """The paper. The canvas draws the trail over it, a little at a time."""
 
-    trail: Trail
+    trail: Trail = field(compare=False)
 
     def draw(self, painter: Painter) -> None:
         painter.card(self.box, theme.PAPER, theme.RADIUS, theme.EDGE)

@@ -33,7 +33,7 @@ from kiosk.screens.views.view import Surroundings, View
 from kiosk.screens.window import Window
 
 _SIGNING_SPACE = Box(100, 200, 760, 220)
-_SMALLEST_PAD_MM = 96.0
+_SMALLEST_PAD_MM = 72.0
 _PATIENCE_SECONDS = 300.0  # the first run compiles the matchers
 
 
@@ -42,7 +42,7 @@ class Stuck(Exception):
 
 
 class Clock:
-    """Real time, and whatever has been skipped."""
+    """The screen's time moves only when told to, so that a slow machine times nothing out."""
 
     def __init__(self) -> None:
         self.skipped = 0.0
@@ -51,7 +51,7 @@ class Clock:
         return time.time() + self.skipped
 
     def steady(self) -> float:
-        return time.monotonic() + self.skipped
+        return self.skipped
 
 
 def playback_pen(signatures: Sequence[Signature] = ()) -> PlaybackDigitizer:
@@ -81,7 +81,7 @@ def simulated_kiosk(
         around.pens.start(kiosk.woken.set)
         kiosk.controller.clerk.start(kiosk.woken.set)
         robot = Robot(kiosk, tablet if isinstance(tablet, PlaybackDigitizer) else None, clock)
-        robot.until(lambda: around.status.started or around.status.away)
+        robot.until(lambda: around.status.warm or around.status.away)
         robot.catch_up()
         yield robot
 
@@ -118,10 +118,14 @@ class Robot:
         self.pause(0.3)
 
     def click(self, at: Point) -> None:
-        self.clock.skipped += PEN_HOLDS_POINTER_SECONDS
-        pixel = self.kiosk.window.viewport.to_pixels(at)
-        for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
-            pygame.event.post(pygame.Event(kind, button=1, pos=pixel))
+        self.clock.skipped += 2 * PEN_HOLDS_POINTER_SECONDS
+        self.mouse(pygame.MOUSEBUTTONDOWN, at)
+        self.mouse(pygame.MOUSEBUTTONUP, at)
+
+    def mouse(self, kind: int, at: Point) -> None:
+        """One of pygame's mouse events, on a whole pixel."""
+        pixel = tuple(map(round, self.kiosk.window.viewport.to_pixels(at)))
+        pygame.event.post(pygame.Event(kind, button=1, pos=pixel))
         self.settle()
 
     def type(self, text: str) -> None:

@@ -5,31 +5,24 @@ visit 1001 today.csv accepted
 wait 5 minutes
 """
 
-import glob
-import os
+import json
 import re
 import shlex
-from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import StrEnum
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from kiosk.counter.texts import checked_id
-from kiosk.formats.reading import files_in, read
 from kiosk.ink.signature import Signature
-from kiosk.synthetic import Signer
+from kiosk.screens.simulation.sources import Sources
 
 DEMO = Path(__file__).with_name("demo.txt")
 
 MAX_SCRIPT_BYTES = 1024 * 1024
-MAX_STEPS = 10_000
 MAX_WAIT_DAYS = 3650
 
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
-_SYNTHETIC = re.compile(r"(signer|forger):(\d{1,9}):(\d{1,3})(?:-(\d{1,3}))?", re.IGNORECASE)
 _SPELLINGS = {"enroll": "enrol", "verify": "visit"}
 _USAGE = {
     "enrol": "enrol ID SIGNATURE...",
@@ -82,21 +75,27 @@ Step = Enrol | Visit | Wait
 
 def read_script(path: Path, references: int) -> list[Step]:
     """`references` is the number of signatures that the kiosk asks for at an enrolment."""
+    steps: list[Step] = []
+    sources = Sources(path.parent)
+    for number, line in enumerate(_text(path).splitlines(), start=1):
+        try:
+            steps += _steps(_words(line), number, sources, references)
+        except (ValueError, OSError) as error:
+            raise ScriptError(f"{path}, line {number}: {error}") from None
+    if all(isinstance(step, Wait) for step in steps):
+        raise ScriptError(f"{path}: no enrolment or visit to play")
+    return steps
+
+
+def _text(path: Path) -> str:
     with path.open("rb") as file:
         content = file.read(MAX_SCRIPT_BYTES + 1)
     if len(content) > MAX_SCRIPT_BYTES:
         raise ScriptError(f"{path}: larger than the limit of {MAX_SCRIPT_BYTES // 1024} KiB")
-    steps: list[Step] = []
-    for number, line in enumerate(str(from_bytes(content).best() or "").splitlines(), start=1):
-        try:
-            steps += _steps(_words(line), number, path.parent, references)
-        except ValueError as error:
-            raise ScriptError(f"{path}, line {number}: {error}") from None
-        if len(steps) > MAX_STEPS:
-            raise ScriptError(f"{path}: more than the limit of {MAX_STEPS:,} steps")
-    if all(isinstance(step, Wait) for step in steps):
-        raise ScriptError(f"{path}: no enrolment or visit to play")
-    return steps
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        raise ScriptError(f"{path}: not text in UTF-8 or UTF-16") from None
 
 
 def _words(line: str) -> list[str]:
@@ -107,19 +106,19 @@ def _words(line: str) -> list[str]:
     return list(lexer)
 
 
-def _steps(words: list[str], line: int, folder: Path, references: int) -> list[Step]:
+def _steps(words: list[str], line: int, sources: Sources, references: int) -> list[Step]:
     if not words:
         return []
     verb = _one_of(_SPELLINGS.get(words[0].lower(), words[0]), list(_USAGE), "a step")
     match verb, words[1:]:
-        case "enrol", [person, *sources] if sources:
-            inks = [ink for _, ink in _signatures(sources, folder)]
+        case "enrol", [person, *names] if names:
+            inks = [ink for _, ink in sources.load(names)]
             if len(inks) < references:
                 raise ValueError(f"enrolling takes {references} signatures, not {len(inks)}")
             return [Enrol(line, checked_id(person), inks)]
-        case "visit", [person, *sources, outcome] if sources:
+        case "visit", [person, *names, outcome] if names:
             expected = Outcome(_one_of(outcome, [*_OF_A_VISIT], "an outcome"))
-            signatures = _signatures(sources, folder)
+            signatures = sources.load(names)
             return [Visit(line, checked_id(person), *named, expected) for named in signatures]
         case "wait", [amount, unit] if re.fullmatch(r"\d+(\.\d+)?", amount):
             unit = _one_of(unit.lower().removesuffix("s"), list(_SECONDS), "a unit")
@@ -135,31 +134,3 @@ def _one_of(word: str, known: list[str], what: str) -> str:
     close = get_close_matches(word.lower(), known, n=1)
     advice = f"did you mean {close[0]}?" if close else f"use {', '.join(known)}"
     raise ValueError(f"{word[:40]!r} is not {what}; {advice}")
-
-
-def _signatures(sources: list[str], folder: Path) -> Iterator[tuple[str, Signature]]:
-    for source in sources:
-        if synthetic := _SYNTHETIC.fullmatch(source):
-            hand, seed, first, last = synthetic.groups()
-            if int(last or first) < int(first):
-                raise ValueError(f"{source}: the range runs backwards")
-            signer = Signer(int(seed))
-            write = signer.genuine if hand.lower() == "signer" else signer.forgery
-            for number in range(int(first), int(last or first) + 1):
-                yield f"{hand}:{seed}:{number}", write(number)
-            continue
-        for path in _files(source.replace("\\", "/"), folder):
-            if not isinstance(ink := read(path), Signature):
-                raise ValueError(f"{path}: a picture cannot be played through a pen")
-            yield os.path.normpath(path), ink
-
-
-def _files(source: str, folder: Path) -> list[Path]:
-    path = folder / source
-    if path.exists():
-        found = files_in(path) if path.is_dir() else [path]
-    else:
-        found = sorted(folder / name for name in glob.glob(source, root_dir=folder))  # noqa: PTH207
-    if not found:
-        raise ValueError(f"{path}: no such signature file")
-    return found

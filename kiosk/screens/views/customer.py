@@ -12,14 +12,23 @@ from kiosk.screens.views.signing import Signing
 from kiosk.screens.views.view import Ask, Back, Go, Home, Move, Surroundings, View
 
 
-class Sign(Signing):
-    def __init__(self, around: Surroundings, visit: CustomerVisit) -> None:
+class CustomerView(View):
+    """The next card starts afresh, so that nobody signs under the ID of somebody who has left."""
+
+    def write(self, text: str) -> Move:
+        return Home(typed=text) if text.strip() else None
+
+
+class Sign(Signing, CustomerView):
+    def __init__(self, around: Surroundings, visit: CustomerVisit, person_id: str = "") -> None:
         super().__init__(around)
         self._visit = visit
+        self._person_id = person_id
 
     def pad_page(self, actions: Actions) -> PadPage:
         return PadPage(
             title=_("Please sign"),
+            aside=_("ID {id}").format(id=self._person_id),
             text=_("Sign on the line as you always do, then press Done."),
             problem="" if self.pad.capture.has_ink else self.problem,
             pad=self.pad,
@@ -72,6 +81,9 @@ class SignForTeller(Sign):
             actions=actions,
         )
 
+    def write(self, text: str) -> Move:
+        return None
+
     def try_again(self) -> Move:
         self.problem = _("That signature was not accepted. Please sign again.")
         return None
@@ -88,7 +100,7 @@ class SignForTeller(Sign):
         return self.hand_in() if trail.dabs and paused else None
 
 
-class TryAgain(View):
+class TryAgain(CustomerView):
     def page(self) -> NoticePage:
         return NoticePage(
             icon=Icon.AGAIN,
@@ -99,14 +111,11 @@ class TryAgain(View):
         )
 
 
-class Result(View):
-    """The end of a visit. The next customer's card clears it."""
+class Result(CustomerView):
+    """The end of a visit."""
 
     gives_way = True
     linger = 6.0
-
-    def write(self, text: str) -> Move:
-        return Home(typed=text)
 
 
 class Accepted(Result):

@@ -15,10 +15,10 @@ from kiosk.screens.views.view import Ask, Go, Home, Move, Surroundings, View
 def home_view(around: Surroundings) -> type[View]:
     if around.status.away:
         return OutOfService
-    if not around.status.started:
-        return Starting
     if around.status.needs_set_up:
-        return FirstRun
+        return FirstRun  # an empty store has no customer to keep waiting
+    if not around.status.warm:
+        return Starting
     return Welcome if around.pens.device else NoTablet
 
 
@@ -79,5 +79,5 @@ class Welcome(Entry, Resting):
     def submit(self, value: str) -> Move:
         return Ask(
             lambda counter: counter.visits.walk_up(value),
-            lambda visit: Go(Sign(self.around, visit), drop=1),
+            lambda visit: Go(Sign(self.around, visit, value.strip()), drop=1),
         )
