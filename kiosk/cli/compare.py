@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from kiosk.cli.context import settings
-from kiosk.cli.output import JsonFlag, Status, complain, show, verdict_fields, verdict_words
-from kiosk.ink.errors import InkError, naming
+from kiosk.cli.output import JsonFlag, Status, complain, show, verdict_fields, verdict_words, warn
+from kiosk.ink.errors import InkError, TooLittleInk, naming
 
 if TYPE_CHECKING:
     from kiosk.ink.kinds import Ink
+    from kiosk.matching.template import Template
     from kiosk.matching.verdict import Verdict
 
 commands = typer.Typer()
@@ -51,13 +52,15 @@ def compare(
         raise ValueError("--report and --strictness are for the default method only")
     if report and report.suffix.lower() != ".png":
         raise ValueError(f"{report}: the report is a PNG picture, so its name must end in .png")
-    references, files = _read_references(_files(reference)), _files(queries)
+    reference_files, files = _files(reference), _files(queries)
+    references = _read_references(reference_files)
     if method == "published":
         verify = _published(references)
     else:
         weights = matching.weights.model_dump()
         template = Template(references, (), strictness or matching.strictness, weights)
         verify = template.verify
+        _warn_of_poor_references(template, reference_files)
 
     status = Status.OK
     for number, file in enumerate(files, 1):
@@ -65,8 +68,8 @@ def compare(
             query = read(file)
             with naming(file):
                 verdict = verify(query)
-            record = {"file": file, **verdict_fields(verdict)}
-            show(f"{file}: {verdict_words(verdict)}", record, as_json=as_json)
+            words, record = verdict_words(verdict), {"file": file, **verdict_fields(verdict)}
+            show(f"{file}: {words}", record, as_json=as_json)
             status = max(status, Status.OK if verdict.accepted else Status.REFUSED)
             if report:
                 from kiosk.pictures.comparison import comparison_png
@@ -74,7 +77,8 @@ def compare(
 
                 path = report.with_stem(f"{report.stem}-{number}") if len(files) > 1 else report
                 check_replaceable(path)
-                path.write_bytes(comparison_png(template, query))
+                caption = words[0].upper() + words[1:]
+                path.write_bytes(comparison_png(template, query, caption=caption))
         except (ValueError, OSError) as error:
             complain(error)
             status = Status.ERROR
@@ -105,6 +109,19 @@ def _read_references(files: list[Path]) -> list["Ink"]:
                 raise InkError(f"{ink.kind} ink, but {files[0]} is {references[0].kind} ink")
             check_query(ink)
     return references
+
+
+def _warn_of_poor_references(template: "Template", files: list[Path]) -> None:
+    """Name those that an enrolment would ask for again."""
+    from kiosk.matching.template import check_reference
+
+    for file, ink in zip(files, template.references, strict=True):
+        try:
+            check_reference(ink)
+        except TooLittleInk as error:
+            warn(f"{file}: a poor reference: {error}")
+    if (odd := template.odd_one_out()) is not None:
+        warn(f"{files[odd]}: a poor reference: it disagrees with the others")
 
 
 def _published(references: list["Ink"]) -> Callable[["Ink"], "Verdict"]:

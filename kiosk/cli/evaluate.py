@@ -8,12 +8,13 @@ import typer
 
 from kiosk.cli.compare import MethodOption, StrictnessOption
 from kiosk.cli.context import settings
-from kiosk.cli.output import JsonFlag, say, show
+from kiosk.cli.output import JsonFlag, Status, complain, say, show
 
 commands = typer.Typer()
 
 PEN_ONLY = ("stress", "learning", "table1", "as_images", "calibration")
 DEFAULT_METHOD_ONLY = ("stress", "learning", "identify", "calibration", "strictness")
+NOT_KALERA = ("protocol", "references", "table1", "det")
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
@@ -37,7 +38,10 @@ def evaluate(
     strictness: StrictnessOption = None,
     calibration: Annotated[
         Literal["shipped", "folds"] | None,
-        typer.Option(help="folds: fit each writer's on the others. Default: folds on SVC2004."),
+        typer.Option(
+            help="folds: score each writer with a calibration fitted on other writers. "
+            "Default: folds on the corpus that the shipped calibration was fitted on."
+        ),
     ] = None,
     stress: Annotated[
         bool, typer.Option("--stress", help="Other devices, changed queries and harder forgers.")
@@ -58,14 +62,18 @@ def evaluate(
     cores: Annotated[int | None, typer.Option(min=1, help="Default: all of them.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Measure error rates on a corpus of genuine signatures and forgeries."""
+    """Measure error rates on a corpus of genuine signatures and forgeries.
+
+    A file that cannot be read is named and left out, and the exit status is then 2.
+    """
     from kiosk.evaluation import protocols
-    from kiosk.evaluation.corpora import load_corpus
+    from kiosk.evaluation.corpora import load_corpus, without_bad_files
     from kiosk.evaluation.scoring import Method
     from kiosk.evaluation.studies import Study
     from kiosk.pictures.files import check_replaceable
 
     matching, corpus = settings(context).matching, load_corpus(folder)
+    method = "published" if as_images else method
     published, paper = method == "published", corpus.kind == "paper"
     kalera = as_images or (published and paper)
     for option, given in context.params.items():
@@ -73,11 +81,16 @@ def evaluate(
             raise ValueError(f"--{option.replace('_', '-')} is for pen data: {folder} holds scans")
         if given and published and option in DEFAULT_METHOD_ONLY:
             raise ValueError(f"--{option} is for the default method only")
+        if given and kalera and option in NOT_KALERA:
+            raise ValueError(f"--{option} does not apply to the protocol of Kalera et al.")
     if det:
-        if kalera or identify or det.suffix.lower() not in PLOT_SUFFIXES:
+        if identify or det.suffix.lower() not in PLOT_SUFFIXES:
             raise ValueError(f"{det}: a DET plot needs error rates and a .png, .svg or .pdf name")
         check_replaceable(det)
 
+    corpus, errors = without_bad_files(corpus, cores)
+    for error in errors:
+        complain(error)
     chosen = Method(published, strictness or matching.strictness, matching.weights.model_dump())
     study = Study(corpus, chosen, calibration, cores)
     standard = [
@@ -95,18 +108,21 @@ def evaluate(
         (identify, study.identification(references)),
     ]
     asked = [findings for wanted, findings in questions if wanted] or [study.error_rates(standard)]
-    about = {"corpus": corpus.layout, "method": "published" if kalera else method}
-    if not (published or paper or kalera or identify):
-        about["calibration"] = study.calibration
     for finding in chain(*asked):
+        about: dict[str, object] = {"corpus": corpus.layout, "method": method}
+        if finding.calibration:
+            about["calibration"] = finding.calibration
+        if errors:
+            about["unreadable_files"] = len(errors)
         if as_json:
             for record in finding.records:
                 show("", {**about, **record}, as_json=True)
         else:
-            heading = "; ".join(f"{key}: {value}" for key, value in about.items())
+            heading = "; ".join(f"{key.replace('_', ' ')}: {value}" for key, value in about.items())
             for line in [heading, *finding.lines, ""]:
                 say(line)
     if det:
         from kiosk.evaluation.det import det_plot
 
         det.write_bytes(det_plot(study.runs, det.suffix[1:].lower()))
+    raise typer.Exit(Status.ERROR if errors else Status.OK)

@@ -1,16 +1,20 @@
 """Finding out who wrote which file in a corpus."""
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from kiosk.evaluation.parallel import in_parallel
 from kiosk.formats.reading import files_in, read
 from kiosk.ink.errors import InkError, TooLittleInk
 from kiosk.ink.kinds import Ink, Kind
+from kiosk.ink.signature import Signature
 
 SVC_GENUINE = 20
 
@@ -39,6 +43,15 @@ class Writer:
     def forged(self) -> list[Ink]:
         return list(read_inked(self.forged_files, self.kind))
 
+    @property
+    def mark(self) -> str:
+        """Tells pen writers apart by their first signature, whatever its name and format."""
+        first = next(read_inked(self.genuine_files, self.kind), None)
+        if not isinstance(first, Signature):
+            return ""
+        x = first.x[first.down]
+        return f"{zlib.crc32((100 * (x - x[0])).round().astype('<i8').tobytes()):08x}"
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -60,15 +73,30 @@ def load_corpus(folder: Path) -> Corpus:
     shelves = ({path.parent for path in own} for own in genuine.values())
     if len(layouts) > 1 or any(len(shelf) > 1 for shelf in shelves):
         raise InkError(f"{folder}: holds several corpora: name the folder of one")
-    first = next(read_inked(chain(*genuine.values())), None)
-    if first is None:
+    if not genuine:
         raise InkError(
             f"{folder}: no corpus here: expected signatures in <person>/genuine/ and "
             "<person>/forged/, or the files of SVC2004, SigComp2009 or CEDAR"
         )
+    kind = _kind_of_first(list(chain(*genuine.values())))
     ids = sorted(genuine, key=lambda id: (len(id), id))
-    writers = (Writer(id, first.kind, tuple(genuine[id]), tuple(forged[id])) for id in ids)
-    return Corpus(layouts.pop(), first.kind, tuple(writers))
+    writers = (Writer(id, kind, tuple(genuine[id]), tuple(forged[id])) for id in ids)
+    return Corpus(layouts.pop(), kind, tuple(writers))
+
+
+def without_bad_files(corpus: Corpus, cores: int | None) -> tuple[Corpus, list[InkError]]:
+    """What is left of the corpus, and for each file that cannot be read, why."""
+    found = in_parallel(_bad_files, corpus.writers, "Reading", cores)
+    writers = tuple(
+        replace(
+            writer,
+            genuine_files=tuple(path for path in writer.genuine_files if path not in bad),
+            forged_files=tuple(path for path in writer.forged_files if path not in bad),
+        )
+        for writer, bad in zip(corpus.writers, found, strict=True)
+        if not bad.keys() >= set(writer.genuine_files)
+    )
+    return replace(corpus, writers=writers), [error for bad in found for error in bad.values()]
 
 
 def read_inked(paths: Iterable[Path], kind: Kind | None = None) -> Iterator[Ink]:
@@ -81,6 +109,24 @@ def read_inked(paths: Iterable[Path], kind: Kind | None = None) -> Iterator[Ink]
         if kind and ink.kind != kind:
             raise InkError(f"{path}: {ink.kind} ink in a corpus of {kind} ink")
         yield ink
+
+
+def _bad_files(writer: Writer) -> dict[Path, InkError]:
+    bad = {}
+    for path in writer.genuine_files + writer.forged_files:
+        try:
+            list(read_inked([path], writer.kind))
+        except InkError as error:
+            bad[path] = error
+    return bad
+
+
+def _kind_of_first(paths: list[Path]) -> Kind:
+    """Of the first file that can be read. If none can, the last one says why."""
+    for path in paths[:-1]:
+        with suppress(InkError):
+            return read(path).kind
+    return read(paths[-1]).kind
 
 
 def _files_below(folder: Path, depth: int) -> list[Path]:

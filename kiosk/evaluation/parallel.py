@@ -1,6 +1,7 @@
 """One job for each writer, on every core."""
 
 import os
+import signal
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -25,9 +26,10 @@ def in_parallel(
             track(results, title, len(jobs), console=console, transient=True, disable=hidden)
         )
 
-    if cores == 1:
+    if cores == 1 or len(jobs) < 2:
         return collect(map(work, jobs))
     # The workers inherit this. Without it, each would start a thread for every core.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
+    leave_ctrl_c_to_parent = signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(cores, get_context("spawn"), *leave_ctrl_c_to_parent) as pool:
         return collect(pool.map(work, jobs))

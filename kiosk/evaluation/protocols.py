@@ -57,11 +57,14 @@ def stress(base: Protocol) -> list[Protocol]:
         "quantised": distortions.quantised,
         "smaller, softer": partial(distortions.on_other_tablet, scale=0.7, gamma=0.6),
         "larger, harder": partial(distortions.on_other_tablet, scale=1.4, gamma=1.6),
+        "without hover": distortions.without_hover,
+        "without pressure": distortions.without_pressure,
     }
     forgers: dict[str, Forger] = {"retimed": distortions.retimed, "tracing": distortions.traced}
+    others = (n for n in (3, 4, 5, 7, 10) if n != base.references)
     return [
         replace(base, condition="as recorded"),
-        *(replace(base, condition=f"{n} references", references=n) for n in (3, 4, 7, 10)),
+        *(replace(base, condition=f"{n} references", references=n) for n in others),
         *(replace(base, condition=name, device=it) for name, it in devices.items()),
         *(replace(base, condition=f"queries {name}", queries=it) for name, it in queries.items()),
         *(replace(base, condition=f"synthetic {name}", forger=it) for name, it in forgers.items()),

@@ -1,7 +1,7 @@
 """Trying one writer's queries against that writer's references."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import cycle
 from pathlib import Path
@@ -50,7 +50,7 @@ class Trial:
     genuine: Verdicts
     skilled: Verdicts
     random: Verdicts
-    raises: dict[str, float]
+    raises: Mapping[str, float]
     """For each strictness, how far above the verdicts' own threshold it puts the bar."""
     spare_tries: int | None
     """How many more signatures the enrolment took than it keeps; None if it failed."""
@@ -58,6 +58,7 @@ class Trial:
 
 def run_job(job: Job) -> list[list[Trial]]:
     """For each protocol, a trial for each choice of references. Too few give no trial."""
+    job = replace(job, writer=replace(job.writer))  # a copy, so that its ink is freed afterwards
     return [list(_trials(job, protocol)) for protocol in job.protocols]
 
 

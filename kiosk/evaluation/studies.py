@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from kiosk.evaluation import accuracy_table, tables
+from kiosk.evaluation import accuracy_table, identification, kalera, tables
 from kiosk.evaluation.calibrating import examples, held_out
 from kiosk.evaluation.corpora import Corpus
 from kiosk.evaluation.parallel import in_parallel
@@ -13,16 +13,17 @@ from kiosk.evaluation.protocols import Protocol
 from kiosk.evaluation.scoring import MAX_STRANGERS, Job, Method, run_job
 from kiosk.evaluation.summary import Trials, flips, summarise
 from kiosk.ink.errors import InkError
-from kiosk.matching.pen.calibration import Calibration
+from kiosk.matching.pen.calibration import Calibration, shipped
 from kiosk.matching.published import vatsa
 
-SHIPPED_CALIBRATION_CORPUS = "SVC2004"
+FOLDS = "fitted, with its thresholds, on the other folds of writers"
 
 
 @dataclass(frozen=True)
 class Finding:
     lines: Iterable[str]
     records: Sequence[Mapping[str, object]]
+    calibration: str | None = None
 
 
 class Study:
@@ -36,11 +37,13 @@ class Study:
         cores: int | None = None,
     ) -> None:
         self._corpus, self._method, self._cores = corpus, method, cores
-        fitted_here = corpus.layout == SHIPPED_CALIBRATION_CORPUS and not method.published
-        self._folds = calibration == "folds" if calibration else fitted_here
-        self.calibration = "shipped, and fitted on these writers" if fitted_here else "shipped"
-        if self._folds:
-            self.calibration = "fitted, with its thresholds, on the other folds of writers"
+        self._folds, self._shipped = calibration == "folds", None
+        if corpus.kind == "pen" and not method.published:
+            fitted_on = set(shipped().writers)
+            seen = len(fitted_on & {writer.mark for writer in corpus.writers})
+            self._folds |= not calibration and seen == len(fitted_on)
+            self._shipped = f"shipped, and fitted on {seen or 'none'} of these writers"
+        self._calibration = FOLDS if self._folds else self._shipped
         self.runs: dict[str, Trials] = {}
         """Everything measured so far, by title."""
 
@@ -49,7 +52,10 @@ class Study:
         for protocol, trials in runs.items():
             summary = summarise(trials)
             record = {"protocol": protocol.name, **asdict(summary)}
-            yield Finding(tables.summary_lines(protocol.name, summary), [record])
+            lines = tables.summary_lines(protocol.name, summary)
+            yield Finding(lines, [record], self._calibration)
+        if self._folds:
+            yield self._at_shipped_threshold(next(iter(runs)))
 
     def conditions(self, protocols: Sequence[Protocol]) -> Iterator[Finding]:
         """Flipped verdicts are counted against the first protocol."""
@@ -61,7 +67,8 @@ class Study:
             | asdict(summaries[p.condition])
             for p in runs
         ]
-        yield Finding(tables.condition_lines(protocols[0].name, summaries, flipped), records)
+        lines = tables.condition_lines(protocols[0].name, summaries, flipped)
+        yield Finding(lines, records, self._calibration)
 
     def table_one(self) -> Iterator[Finding]:
         [trials] = self._run([Protocol(accuracy_table.REFERENCES, strangers=True)]).values()
@@ -71,7 +78,22 @@ class Study:
         for choice, thresholds in choices.items():
             rows = accuracy_table.accuracy_table(trials, thresholds)
             record = {"table1": {name: asdict(row) for name, row in rows.items()}}
-            yield Finding(tables.accuracy_lines(choice, rows), [{"thresholds": choice, **record}])
+            lines = tables.accuracy_lines(choice, rows)
+            yield Finding(lines, [{"thresholds": choice, **record}], self._calibration)
+
+    def kalera(self) -> Iterator[Finding]:
+        result = kalera.run(self._corpus, self._cores)
+        yield Finding(result.lines(), [asdict(result)])
+
+    def identification(self, references: int | None) -> Iterator[Finding]:
+        result = identification.run(self._corpus, references, self._method.strictness, self._cores)
+        yield Finding(result.lines(), [asdict(result)], self._shipped)
+
+    def _at_shipped_threshold(self, protocol: Protocol) -> Finding:
+        [trials] = self._trials([protocol], [None] * len(self._corpus.writers))
+        summary = summarise(trials)
+        record = {"protocol": protocol.name, **asdict(summary)}
+        return Finding(tables.threshold_lines(protocol.name, summary), [record], self._shipped)
 
     @cached_property
     def _held_out(self) -> list[Calibration]:
@@ -79,25 +101,29 @@ class Study:
 
     def _run(self, protocols: Sequence[Protocol]) -> dict[Protocol, Trials]:
         """Any protocol but the first is left out if nobody has enough signatures for it."""
-        writers = self._corpus.writers
-        jobs = [
-            Job(
-                writer,
-                [other.genuine_files[0] for other in writers[:MAX_STRANGERS] if other != writer],
-                protocols,
-                self._method,
-                self._held_out[place] if self._folds else None,
-            )
-            for place, writer in enumerate(writers)
-        ]
-        results = zip(*in_parallel(run_job, jobs, "Comparing", self._cores), strict=True)
-        runs: dict[Protocol, Trials] = {
-            protocol: {writer.id: own for writer, own in zip(writers, trials, strict=True)}
-            for protocol, trials in zip(protocols, results, strict=True)
-            if any(trials)
-        }
+        calibrations = self._held_out if self._folds else [None] * len(self._corpus.writers)
+        found = zip(protocols, self._trials(protocols, calibrations), strict=True)
+        runs = {protocol: trials for protocol, trials in found if any(trials.values())}
         if protocols[0] not in runs:
             count = protocols[0].references
             raise InkError(f"nobody has a genuine signature to try beyond the {count} references")
         self.runs |= {f"{p.name} {p.condition}".strip(): trials for p, trials in runs.items()}
         return runs
+
+    def _trials(
+        self, protocols: Sequence[Protocol], calibrations: Sequence[Calibration | None]
+    ) -> list[Trials]:
+        writers = self._corpus.writers
+        firsts = {writer.id: writer.genuine_files[0] for writer in writers[:MAX_STRANGERS]}
+        jobs = [
+            Job(
+                writer,
+                [path for id, path in firsts.items() if id != writer.id],
+                protocols,
+                self._method,
+                calibration,
+            )
+            for writer, calibration in zip(writers, calibrations, strict=True)
+        ]
+        results = zip(*in_parallel(run_job, jobs, "Comparing", self._cores), strict=True)
+        return [{w.id: own for w, own in zip(writers, trials, strict=True)} for trials in results]

@@ -1,6 +1,6 @@
 """From the trials of every writer to the figures of one protocol. Rates run from 0 to 1."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from kiosk.evaluation.rates import Floats, equal_error_rate, interval
+from kiosk.evaluation.rates import Floats, Sample, Statistic, equal_error_among, interval
 from kiosk.evaluation.scoring import Trial, Verdicts
 
 FUSED = "fused"
@@ -42,8 +42,8 @@ class Errors:
 @dataclass(frozen=True)
 class Summary:
     writers: int
-    writers_left_out: int
-    """They have no genuine signature beyond the references."""
+    left_out: list[str]
+    """Writers who have no usable genuine signature beyond the references."""
     failed_to_enrol: list[str]
     asked_again_to_enrol: list[str]
     queries: dict[Group, int]
@@ -61,7 +61,7 @@ def summarise(everyone: Trials) -> Summary:
     verdicts = {g: [verdict for trial in every for verdict in getattr(trial, g)] for g in groups}
     return Summary(
         writers=len(trials),
-        writers_left_out=len(everyone) - len(trials),
+        left_out=[id for id in everyone if id not in trials],
         failed_to_enrol=[id for id, own in trials.items() if own[0].spare_tries is None],
         asked_again_to_enrol=[id for id, own in trials.items() if own[0].spare_tries],
         queries={group: len(verdicts[group]) for group in groups},
@@ -105,18 +105,13 @@ def flips(before: Trials, after: Trials) -> float:
     return float(np.mean(old != new))
 
 
-def _rate(statistic: Callable[[NDArray[np.int64]], float], writers: int) -> Rate:
+def _rate(statistic: Statistic, writers: int) -> Rate:
     return Rate(statistic(np.arange(writers)), *interval(statistic, writers))
 
 
 def _equal_error(trials: Trials, group: Impostors, name: str) -> Rate:
     genuine, forged = scores(trials, "genuine", name), scores(trials, group, name)
-
-    def among(writers: NDArray[np.int64]) -> float:
-        own, others = (np.concatenate([side[i] for i in writers]) for side in (genuine, forged))
-        return equal_error_rate(genuine=own, forged=others) if len(others) else np.nan
-
-    return _rate(among, len(trials))
+    return _rate(equal_error_among(genuine=genuine, forged=forged), len(trials))
 
 
 def _accepted(verdicts: Verdicts, raised: float = 0.0) -> NDArray[np.bool_]:
@@ -138,7 +133,7 @@ def _errors(trials: Trials, level: str, tries: int) -> Errors:
     def share(group: Group) -> Rate | None:
         wrong, out_of = np.array([_counts(own, group, level, tries) for own in trials.values()]).T
 
-        def among(writers: NDArray[np.int64]) -> float:
+        def among(writers: Sample) -> float:
             return float(wrong[writers].sum() / (out_of[writers].sum() or np.nan))
 
         return _rate(among, len(trials)) if out_of.any() else None

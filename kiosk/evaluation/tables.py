@@ -4,29 +4,35 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple
 
 from kiosk.evaluation.accuracy_table import Row
-from kiosk.evaluation.summary import FUSED, VISIT_TRIES, Errors, Rate, Summary
+from kiosk.evaluation.summary import FUSED, VISIT_TRIES, Rate, Summary
 
+_VISIT = f"visit of {VISIT_TRIES} tries"
 _ERRORS = ("genuine refused", "skilled accepted", "random accepted")
 
 
 def summary_lines(title: str, summary: Summary) -> Iterator[str]:
     queries = ", ".join(f"{count:,} {group}" for group, count in summary.queries.items())
     yield f"{title}: {summary.writers} writers; queries: {queries}"
-    if summary.writers_left_out:
-        yield f"Left out, with too few genuine signatures: {summary.writers_left_out} writers"
+    if summary.left_out:
+        yield f"Left out, with too few usable genuine signatures: {_who(summary.left_out)}"
     failed, again = _who(summary.failed_to_enrol), _who(summary.asked_again_to_enrol)
     yield f"Failed to enrol: {failed}; enrolled after being asked again: {again}"
     failed = ", ".join(f"{count} {group}" for group, count in summary.failed_to_acquire.items())
     yield f"Failed to acquire, and counted as refused: {failed}"
+    yield "Rates are in %, with 95% intervals over writers."
     if rates := list(summary.equal_error.values()):
         rows = ([name, *(_rate(column[name]) for column in rates)] for name in rates[0])
         yield from _table(["equal error rate", *summary.equal_error], rows)
-    yield from _table(["one try", *_ERRORS], _error_rows(summary.one_try))
-    yield from _table([f"visit of {VISIT_TRIES} tries", *_ERRORS], _error_rows(summary.visit))
+    yield from _error_tables(summary)
     yield ""
     for label, worst in zip(("refused", "forged"), summary.worst.values(), strict=True):
         writers = ", ".join(f"{id} ({100 * share:.0f}%)" for id, share in worst.items())
         yield f"Writers most often {label}: {writers or 'none'}"
+
+
+def threshold_lines(title: str, summary: Summary) -> Iterator[str]:
+    yield f"{title}, at the shipped thresholds"
+    yield from _error_tables(summary)
 
 
 def condition_lines(
@@ -43,7 +49,7 @@ def condition_lines(
         ]
         for condition, summary in summaries.items()
     ]
-    yield f"{protocol}, one try. Under each strictness: genuine refused / skilled accepted."
+    yield f"{protocol}, one try, in %. Under each strictness: genuine refused / skilled accepted."
     heading = ["condition", "skilled EER", *levels, "verdicts flipped" if flips else ""]
     yield from _table(heading, rows)
 
@@ -61,9 +67,13 @@ def _who(ids: Sequence[str]) -> str:
     return f"{len(ids)} ({', '.join(ids)})" if ids else "0"
 
 
-def _error_rows(levels: Mapping[str, Errors]) -> Iterator[list[str]]:
-    for level, errors in levels.items():
-        yield [level, _rate(errors.genuine), _rate(errors.skilled), _rate(errors.random)]
+def _error_tables(summary: Summary) -> Iterator[str]:
+    for title, levels in (("one try", summary.one_try), (_VISIT, summary.visit)):
+        rows = (
+            [level, _rate(errors.genuine), _rate(errors.skilled), _rate(errors.random)]
+            for level, errors in levels.items()
+        )
+        yield from _table([title, *_ERRORS], rows)
 
 
 def _share(rate: Rate | None) -> str:

@@ -43,6 +43,7 @@ class Canvas:
         self._image = Image.new("RGB", (next(size), next(size)), "white")
         self._draw = ImageDraw.Draw(self._image)
         self._scale = unit * OVERSAMPLING
+        self.height = height
 
     def line(self, points: ArrayLike, colour: Colour, width: float = 1) -> None:
         scaled = np.asarray(points, dtype=np.complex128) * self._scale

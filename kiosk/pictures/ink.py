@@ -38,9 +38,13 @@ def draw_strokes(
     """In one colour, or one for each point. The line's width follows the pressure."""
     widths = nib * (np.ones(len(points)) if pressure is None else 0.6 + 0.8 * pressure)
     each = np.broadcast_to(colours, (len(points), 3))
-    for run in np.split(np.arange(len(down)), np.flatnonzero(np.diff(down)) + 1):
-        if down[run[0]]:
-            canvas.stroke(points[run], each[run], widths[run])
+    for run in touching_runs(down):
+        canvas.stroke(points[run], each[run], widths[run])
+
+
+def touching_runs(down: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
+    runs = np.split(np.arange(len(down)), np.flatnonzero(np.diff(down)) + 1)
+    return [run for run in runs if down[run[0]]]
 
 
 def scan_image(scan: Scan, colours: ArrayLike) -> Image.Image:

@@ -1,11 +1,14 @@
 import json
 import shutil
+from itertools import product
 
 import pytest
 from PIL import Image
 
 import kiosk
 from kiosk.evaluation.rates import equal_error_rate
+from kiosk.formats.writing import write
+from kiosk.synthetic import Signer
 
 
 @pytest.fixture
@@ -56,7 +59,7 @@ def test_a_site_without_forgeries_and_with_failures(evaluate, site, tmp_path):
     (own / "new/genuine").mkdir(parents=True)
     shutil.copy(site / "p2/forged/1.csv", own / "new/genuine")
     [found] = evaluate(own, "--protocol", "first")
-    assert (found["writers"], found["writers_left_out"]) == (3, 1)
+    assert (found["writers"], found["left_out"]) == (3, ["new"])
     assert found["failed_to_acquire"]["genuine"] == 2
     assert found["asked_again_to_enrol"] == ["p1"]
     assert list(found["equal_error"]) == ["random"]
@@ -101,9 +104,41 @@ def test_what_cannot_be_measured_is_one_line(cli, site, options, cause):
     assert cause in finished.err
 
 
-def test_a_damaged_file_is_named(cli, site, tmp_path):
-    damaged = shutil.copytree(site, tmp_path / "site") / "p2/forged/2.csv"
-    damaged.write_text("not ink")
-    finished = cli("evaluate", tmp_path / "site", "--cores", 1)
+def test_a_damaged_file_is_named_and_the_rest_is_measured(cli, site, paper_site, tmp_path):
+    own = shutil.copytree(site, tmp_path / "site")
+    bad = [own / name for name in ("p0/genuine/1.csv", "p1/genuine/scan.png", "p2/forged/2.csv")]
+    bad[0].write_text("")
+    shutil.copy(paper_site / "p0/genuine/1.png", bad[1])
+    bad[2].write_text("not ink")
+    finished = cli("evaluate", own, "--protocol", "first", "--json", "--cores", 1)
     assert finished.status == 2
-    assert finished.err.startswith(f"kiosk: {damaged}: ")
+    for file, line in zip(bad, finished.err.splitlines(), strict=True):
+        assert line.startswith(f"kiosk: {file}: ")
+    found = json.loads(finished.out)
+    assert found["unreadable_files"] == 3
+    assert found["queries"] == {"genuine": 11, "skilled": 8, "random": 6}
+
+
+def test_svc_names_and_four_columns_are_not_taken_for_the_calibration_corpus(evaluate, tmp_path):
+    for writer in (1, 2):
+        signer = Signer(writer)
+        for n in (*range(1, 8), 21, 22):
+            ink = signer.genuine(n) if n <= 20 else signer.forgery(n)
+            rows = [
+                f"{100 * ink.x[i]:.0f} {-100 * ink.y[i]:.0f} {10 * i} {int(i > stroke.start)}"
+                for stroke in ink.strokes
+                for i in range(stroke.start, stroke.stop)
+            ]
+            (tmp_path / f"U{writer}S{n}.TXT").write_text("\n".join([str(len(rows)), *rows]))
+    [found] = evaluate(tmp_path, "--protocol", "first")
+    assert found["calibration"] == "shipped, and fitted on none of these writers"
+    assert found["queries"] == {"genuine": 4, "skilled": 4, "random": 2}
+    assert found["equal_error"]["random"]["fused"]["rate"] == 0
+
+
+def test_writers_that_the_calibration_has_seen_are_known_in_any_format(evaluate, shared, tmp_path):
+    for writer, n in product((1, 2), range(1, 7)):
+        ink = kiosk.read(shared / f"corpora/svc2004-task2/U{writer}S{n}.TXT")
+        write(ink, tmp_path / f"person {writer}/genuine/{n}.csv")
+    [found] = evaluate(tmp_path, "--protocol", "first")
+    assert found["calibration"] == "shipped, and fitted on 2 of these writers"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 from sklearn.metrics import roc_curve
 
-from kiosk.evaluation.rates import equal_error_rate, error_curve, interval
+from kiosk.evaluation.rates import equal_error_among, equal_error_rate, error_curve, interval
 
 tied_scores = st.lists(st.integers(-5, 5).map(float), min_size=1, max_size=40)
 
@@ -37,6 +37,17 @@ def test_the_equal_error_rate_agrees_with_scikit_learn(decimals):
 )
 def test_equal_error_rates_that_can_be_seen_by_eye(genuine, forged, rate):
     assert equal_error_rate(genuine=genuine, forged=forged) == rate
+
+
+@given(st.lists(st.integers(0, 3), min_size=1, max_size=6))
+def test_a_writer_drawn_twice_counts_twice(sample):
+    random = np.random.default_rng(0)
+    genuine = [random.normal(1, 1, n).round(1) for n in (5, 9, 2, 7)]
+    forged = [random.normal(0, 1, n).round(1) for n in (8, 3, 6, 0)]
+    found = equal_error_among(genuine=genuine, forged=forged)(np.array(sample))
+    own, others = (np.concatenate([side[i] for i in sample]) for side in (genuine, forged))
+    expected = equal_error_rate(genuine=own, forged=others) if len(others) else np.nan
+    assert found == pytest.approx(expected, nan_ok=True)
 
 
 def test_no_scores_give_no_rate():

@@ -24,7 +24,7 @@ TRIALS = {
 
 def test_rates_count_unusable_ink_as_refused_and_the_threshold_as_accepted():
     summary = summarise(TRIALS)
-    assert (summary.writers, summary.writers_left_out, summary.failed_to_enrol) == (2, 1, ["b"])
+    assert (summary.writers, summary.left_out, summary.failed_to_enrol) == (2, ["c"], ["b"])
     assert summary.failed_to_acquire == {"genuine": 1, "skilled": 0, "random": 0}
     balanced, strict = summary.one_try["balanced"], summary.one_try["strict"]
     assert (balanced.genuine.rate, balanced.skilled.rate, balanced.random.rate) == (3 / 8, 1 / 8, 0)

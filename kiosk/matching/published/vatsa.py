@@ -7,6 +7,7 @@ levels, a missing sample is a mismatch, and the best reference decides.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +17,7 @@ from kiosk.ink.kinds import Ink
 from kiosk.ink.lowpass import lowpass
 from kiosk.ink.raster import rasterise
 from kiosk.ink.signature import Floats, Signature
+from kiosk.matching.memo import once_each
 from kiosk.matching.template import WEIGHTS, check_query
 from kiosk.matching.verdict import Verdict
 
@@ -38,6 +40,12 @@ class Codes:
     pressure: Floats
     breaks_and_seconds: tuple[int, float]
 
+    @cached_property
+    def packed(self) -> NDArray[np.uint64]:
+        """The log-Gabor code at each of the shifts, 64 bits to a word."""
+        shifted = [np.roll(self.log_gabor, shift, axis=-1) for shift in SHIFTS]
+        return np.packbits(np.reshape(shifted, (len(SHIFTS), -1)), axis=1).view(np.uint64)
+
 
 class VatsaTemplate:
     def __init__(self, references: Iterable[Ink]) -> None:
@@ -49,6 +57,7 @@ class VatsaTemplate:
         return max(verdicts, key=lambda verdict: verdict.score)
 
 
+@once_each
 def encode(ink: Ink) -> Codes:
     if not isinstance(ink, Signature) or ink.pressure is None:
         raise InkError("the published method for pen data needs pen data with pressure")
@@ -98,8 +107,8 @@ def comparison_matrix(stored: ArrayLike, given: ArrayLike, tolerance: float) -> 
 
 def compare(stored: Codes, given: Codes) -> Verdict:
     """Equations 3, 5, 6 and 7."""
-    shifted = (np.roll(given.log_gabor, shift, axis=-1) for shift in SHIFTS)
-    hamming = min(np.count_nonzero(stored.log_gabor ^ code) / code.size for code in shifted)
+    differing = np.bitwise_count(stored.packed[SHIFTS.index(0)] ^ given.packed).sum(axis=1)
+    hamming = differing.min() / stored.log_gabor.size
     shorter, longer = sorted((len(stored.pressure), len(given.pressure)))
     online = np.append(
         comparison_matrix(stored.pressure[:shorter], given.pressure[:shorter], PRESSURE_TOLERANCE),
