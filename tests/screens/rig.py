@@ -2,16 +2,25 @@
 
 from contextlib import closing, contextmanager
 
-from drivers.events import DeviceInfo, DeviceKind
+import pygame
+
+from drivers.events import DeviceInfo, DeviceKind, PenEvent
 from drivers.simulator import PlaybackDigitizer
 from kiosk.counter.counter import throwaway_counter
+from kiosk.ink.signature import Signature
+from kiosk.screens import buttons
+from kiosk.screens.buttons import Button
+from kiosk.screens.drawing import theme
+from kiosk.screens.drawing.widgets import Label
 from kiosk.screens.simulation.errands import ADMIN, PIN
 from kiosk.screens.simulation.robot import Clock, simulated_kiosk
+from kiosk.screens.views.enrolment import GiveReferences
 from kiosk.screens.window import Window
 from kiosk.settings import Settings
-from kiosk.synthetic import Signer
+from kiosk.synthetic import MOUSE_RATE, Signer, as_mouse
 
-SIGNER = Signer(1)
+SIGNER, STRANGER = Signer(1), Signer(2)
+TICK = Signature(t=[0, 0.01, 0.02], x=[0, 1, 2], y=[0, 1, 0], down=[1, 1, 1], pressure=[0.4] * 3)
 PERSON, NAME = "1001", "Demo signer"
 TABLET = DeviceInfo("Test tablet", DeviceKind.TABLET, 96, 56, has_pressure=True, has_tilt=True)
 PLAYED_TABLET = object()
@@ -43,3 +52,83 @@ def running_kiosk(tablet=PLAYED_TABLET, *, size=(800, 480), empty=False, public=
         with simulated_kiosk(counter, window, tablet, clock, public=public) as robot:
             robot.counter = counter
             yield robot
+
+
+def follow(robot, *steps):
+    """Each step is the view that must be up, then what is done there.
+
+    A button is pressed, a text is typed before Next, and a signature is written before Done.
+    """
+    for view, *deeds in steps:
+        assert type(robot.view) is view, f"{robot.page.title!r} is up, not {view.__name__}"
+        for deed in deeds:
+            if isinstance(deed, Button):
+                robot.press(deed)
+            elif isinstance(deed, str):
+                robot.enter(deed)
+            else:
+                robot.sign(deed)
+                robot.press(buttons.DONE)
+
+
+def give_references(robot, numbers=range(1, 9), signer=SIGNER):
+    """For as long as the kiosk asks for more."""
+    for number in numbers:
+        if isinstance(robot.view, GiveReferences):
+            follow(robot, (GiveReferences, signer.genuine(number)))
+
+
+def hit(robot, key, modifiers=0):
+    """One key of a real keyboard."""
+    pygame.event.post(pygame.Event(pygame.KEYDOWN, key=key, mod=modifiers))
+    robot.settle()
+
+
+def touch(robot, *points, down=True):
+    """Move the pen through these places on the stage, and leave it there."""
+    places = [robot.on_tablet(robot.pen.device, point) for point in points]
+    events = [PenEvent(n / 100, *at, down, pressure=down / 2) for n, at in enumerate(places)]
+    robot.pen.play(events, real_time=False)
+    robot.settle()
+
+
+def draw_with_mouse(robot, signature):
+    """Whole pixels, 60 times a second."""
+    for t, point, kind in mouse_moves(signature):
+        robot.clock.skipped += t
+        robot.mouse(kind, point)
+
+
+def mouse_moves(signature):
+    """The seconds since the last event, the place on the stage, and pygame's kind of event."""
+    ink = as_mouse(signature)
+    xs, ys = (
+        centre + (axis - (axis.min() + axis.max()) / 2) * 12
+        for axis, centre in ((ink.x, 480), (ink.y, 300))
+    )
+    was_down = False
+    for x, y, down in zip([*xs, xs[-1]], [*ys, ys[-1]], [*ink.down, False], strict=True):
+        change = pygame.MOUSEBUTTONDOWN if down else pygame.MOUSEBUTTONUP
+        yield 1 / MOUSE_RATE, (x, y), pygame.MOUSEMOTION if down == was_down else change
+        was_down = down
+
+
+def words(robot):
+    """Every text on the screen."""
+    widgets = robot.kiosk.controls.widgets()
+    return " | ".join(widget.text for widget in widgets if isinstance(widget, Label))
+
+
+def pixels(robot):
+    """The window, as rows of colours."""
+    robot.catch_up()
+    return pygame.surfarray.array3d(robot.kiosk.window.canvas.painter.surface).swapaxes(0, 1)
+
+
+def inked(robot):
+    """Which pixels have the colour of ink."""
+    return (pixels(robot) == pygame.Color(theme.INK)[:3]).all(axis=2)
+
+
+def failures(robot, person_id=PERSON):
+    return robot.counter.people.get(person_id).failures

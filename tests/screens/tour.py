@@ -9,17 +9,25 @@ import pygame
 
 from drivers.digitizer import Digitizer
 from drivers.events import Connected, Disconnected
-from kiosk.ink.signature import Signature
 from kiosk.screens import buttons
 from kiosk.screens.buttons import Button
 from kiosk.screens.simulation import errands
 from kiosk.screens.starting import starting_widgets
 from kiosk.synthetic import Signer
 from templates_store.errors import Unavailable
-from tests.screens.rig import NAME, PERSON, SIGNER, TABLET, enrol, running_kiosk
+from tests.screens.rig import (
+    NAME,
+    PERSON,
+    SIGNER,
+    STRANGER,
+    TABLET,
+    TICK,
+    enrol,
+    give_references,
+    running_kiosk,
+)
 
 SIZES = ["800x480", "1920x1080", "3840x2160"]
-TICK = Signature(t=[0, 0.01, 0.02], x=[0, 1, 2], y=[0, 1, 0], down=[1, 1, 1], pressure=[0.4] * 3)
 # "Demo signer", or near it, in scripts that the bundled font has and lacks.
 NAMES = ["Образец подписи", "Δείγμα υπογραφής", "署名のサンプル", "توقيع تجريبي 12", "Chữ ký mẫu"]
 
@@ -78,11 +86,11 @@ def _enrolment(robot):
     robot.enter(NAME)
     yield "consent"
     robot.press(buttons.AGREE)
-    for number in range(1, 6):
-        robot.sign(SIGNER.genuine(number))
-        if number == 4:
-            yield "enrol-signing"
-        robot.press(buttons.DONE)
+    give_references(robot, range(1, 4))
+    robot.sign(SIGNER.genuine(4))
+    yield "enrol-signing"
+    robot.press(buttons.DONE)
+    give_references(robot, range(5, 9))
     yield "enrolled"
     robot.press(buttons.CLOSE)
     robot.press(buttons.ENROL)
@@ -100,9 +108,7 @@ def _enrolment(robot):
     robot.press(buttons.STAFF_CHECK)
     yield "staff-check-only"
     robot.press(buttons.CANCEL)
-    for number in range(11, 16):
-        robot.sign(SIGNER.genuine(number))
-        robot.press(buttons.DONE)
+    give_references(robot, range(11, 19))
     yield "signature-known"
     robot.press(buttons.CANCEL)
     robot.press(buttons.SIGN_OUT)
@@ -146,7 +152,7 @@ def _teller(robot):
     robot.press(buttons.CLOSE)
     robot.enter(PERSON)
     for number in (1, 2, 3):
-        robot.sign(SIGNER.forgery(number))
+        robot.sign(STRANGER.genuine(number))
         robot.press(buttons.DONE)
         if number == 1:
             yield "try-again"
@@ -157,7 +163,7 @@ def _teller(robot):
 
 
 def _people(robot):
-    for number, name in enumerate(NAMES, start=2):
+    for number, name in enumerate(NAMES, start=3):
         enrol(robot.counter, f"200{number}", name, Signer(number))
     robot.press(buttons.ADMIN)
     yield "sign-in"

@@ -1,0 +1,20 @@
+import pytest
+
+from kiosk.screens.simulation import errands
+from tests.screens.rig import enrol, running_kiosk
+
+
+@pytest.fixture
+def robot():
+    """At the first screen of a kiosk with a tablet, an admin and one person."""
+    with running_kiosk(public=True, screen={"fullscreen": "never"}) as robot:
+        enrol(robot.counter)
+        robot.catch_up()
+        yield robot
+
+
+@pytest.fixture
+def admin(robot):
+    """The same robot, at the admin's menu."""
+    errands.sign_in(robot)
+    return robot
