@@ -90,7 +90,10 @@ def _edge_bits(ink: Bitmap, cells: Integers) -> list[Bitmap]:
     ]
     edge_cells = cells[rows, columns]
     least = _EDGE_SHARE * _per_cell(edge_cells)
-    return [_per_cell(edge_cells[where]) > least for where in gradient + structure]
+    return [
+        *(_per_cell(edge_cells[where]) > least for where in gradient),
+        *(_per_cell(edge_cells[where]) > 0 for where in structure),  # the paper: "any pixel"
+    ]
 
 
 def _longest_runs(ink: Bitmap, cells: Integers) -> Integers:

@@ -1,0 +1,93 @@
+"""How often a gallery of a corpus's writers names the right one, and how often a stranger."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kiosk.evaluation.corpora import Corpus, Writer
+from kiosk.evaluation.kalera import training_count
+from kiosk.evaluation.parallel import in_parallel
+from kiosk.ink.errors import InkError, TooLittleInk
+from kiosk.ink.kinds import Ink
+from kiosk.matching.gallery import Gallery, search_key
+from kiosk.matching.template import MAX_REFERENCES, MIN_REFERENCES, Template, check_query
+from kiosk.matching.verdict import Strictness
+
+PEN_REFERENCES = 5
+
+
+@dataclass(frozen=True)
+class Result:
+    """Shares of the queries, which are all the genuine signatures after the references."""
+
+    writers: int
+    references: int
+    queries: int
+    right_first: float
+    right_named: float
+    wrong_named: float
+    stranger_named: float
+    """Somebody was named after the query's own writer had been taken out of the gallery."""
+
+    def lines(self) -> Iterator[str]:
+        yield (
+            f"Identification: {self.writers} writers, {self.references:,} references, "
+            f"{self.queries:,} queries"
+        )
+        yield f"Right person first: {self.right_first:.2%}"
+        yield f"Right person named: {self.right_named:.2%}"
+        yield f"Wrong person named: {self.wrong_named:.2%}"
+        yield f"Somebody named for a writer who is not enrolled: {self.stranger_named:.2%}"
+
+
+def run(
+    corpus: Corpus,
+    references: int | None = None,
+    strictness: Strictness = "balanced",
+    cores: int | None = None,
+) -> Result:
+    """By default pen data has five references, and scans two thirds, as in Kalera et al."""
+    templates, queries = {}, {}
+    usable = in_parallel(_usable, corpus.writers, "Reading", cores)
+    for writer, inks in zip(corpus.writers, usable, strict=True):
+        thirds = min(max(training_count(len(inks)), MIN_REFERENCES), MAX_REFERENCES)
+        count = references or (PEN_REFERENCES if corpus.kind == "pen" else thirds)
+        if len(inks) > count:
+            templates[writer.id] = Template(inks[:count], strictness=strictness)
+            queries[writer.id] = inks[count:]
+    if len(templates) < 2:
+        raise InkError("identification needs two writers with signatures beyond the references")
+    gallery, found, strangers = Gallery(templates), [], []
+    for person, inks in queries.items():
+        found += [(best == person, named) for best, named in _firsts(gallery, inks)]
+        gallery.remove(person)
+        strangers += [named for _, named in _firsts(gallery, inks)]
+        gallery.add(person, search_key(templates[person].references))
+    right, named = np.transpose(found)
+    return Result(
+        writers=len(templates),
+        references=sum(len(template.references) for template in templates.values()),
+        queries=len(found),
+        right_first=float(right.mean()),
+        right_named=float(np.mean(right & named)),
+        wrong_named=float(np.mean(~right & named)),
+        stranger_named=float(np.mean(strangers)),
+    )
+
+
+def _usable(writer: Writer) -> list[Ink]:
+    inks = []
+    for ink in writer.genuine:
+        try:
+            check_query(ink)
+        except TooLittleInk:
+            continue
+        inks.append(ink)
+    return inks
+
+
+def _firsts(gallery: Gallery, inks: Sequence[Ink]) -> Iterator[tuple[str, bool]]:
+    for ink in inks:
+        [(person, verdict)] = gallery.identify(ink, top=1)
+        yield person, verdict.accepted
