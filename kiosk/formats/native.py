@@ -179,17 +179,21 @@ def _numbers(columns: dict[str, tuple[str, ...]], lines: tuple[int, ...]) -> dic
 def _with_decimal_points(
     columns: dict[str, tuple[str, ...]], lines: tuple[int, ...]
 ) -> dict[str, list[str]]:
-    """Read commas as decimal marks, unless they may be separating thousands."""
-    plain = {}
-    for name, cells in columns.items():
-        plain[name] = list(cells)
-        if "," not in (joined := "".join(cells)):
-            continue
-        commas = [cell for cell in cells if "," in cell]
-        if "." in joined or all(map(_MAYBE_THOUSANDS.fullmatch, commas)):
-            raise InkError(
-                f"line {lines[cells.index(commas[0])]}: {name} is {commas[0][:30]!r}, which is "
-                "ambiguous: save it with one decimal mark and no thousands separator"
-            )
-        plain[name] = [cell.replace(",", ".") for cell in cells]
-    return plain
+    """A file has one decimal mark. Commas are it, unless they may be separating thousands."""
+    everything = "".join(map("".join, columns.values()))
+    if "," not in everything:
+        return {name: list(cells) for name, cells in columns.items()}
+    commas = (cell for cells in columns.values() for cell in cells if "," in cell)
+    if "." in everything or all(map(_MAYBE_THOUSANDS.fullmatch, commas)):
+        line, name, cell = next(
+            (line, name, cell)
+            for name, cells in columns.items()
+            for line, cell in zip(lines, cells, strict=True)
+            if "," in cell
+        )
+        beside = " beside the dots in this file" if "." in everything else ""
+        raise InkError(
+            f"line {line}: {name} is {cell[:30]!r}, which is ambiguous{beside}: "
+            "save it with one decimal mark and no thousands separator"
+        )
+    return {name: [cell.replace(",", ".") for cell in cells] for name, cells in columns.items()}

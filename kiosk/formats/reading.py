@@ -2,6 +2,7 @@
 
 import json
 import re
+from io import BytesIO, TextIOWrapper
 from os import PathLike
 from pathlib import Path
 
@@ -14,7 +15,7 @@ MAX_BYTES = 32 * 1024 * 1024
 
 SUFFIXES = frozenset(
     {".csv", ".tsv", ".txt", ".svc", ".hwr", ".json", *iso.SUFFIXES}
-    | {".hid", ".evemu", ".evtest"}
+    | {".hid", ".evemu", ".evtest", ".serial"}
     | {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"}
 )
 
@@ -52,11 +53,10 @@ def _natural_order(file: Path) -> tuple[str, str]:
 def _parse(content: bytes, name: str) -> Ink:
     if len(content) > MAX_BYTES:
         raise InkError(f"the file is past the limit of {MAX_BYTES // 2**20} MiB")
-    # All that has a meaning in the text formats is ASCII, so only a character's width matters.
-    text = content.decode(json.detect_encoding(content), errors="replace")
-    if not text or text.isspace():
-        raise InkError("the file is empty")
-    ink = _parse_binary(content) if "\0" in text[:1024] else _parse_text(text, name)
+    if iso.is_record(content):
+        return iso.parse(content)
+    is_binary = "\0" in _decoded(content[:1024])
+    ink = _parse_image(content) if is_binary else _parse_text(_decoded(content), name)
     if ink is None:
         raise InkError(
             "not a signature file: expected CSV with the header t,x,y,down, SVC, HWR, "
@@ -65,15 +65,21 @@ def _parse(content: bytes, name: str) -> Ink:
     return ink
 
 
-def _parse_binary(content: bytes) -> Ink | None:
-    if iso.is_record(content):
-        return iso.parse(content)
+def _decoded(content: bytes) -> str:
+    """With \\n for every kind of line end."""
+    # All that has a meaning in the text formats is ASCII, so only a character's width matters.
+    return TextIOWrapper(BytesIO(content), json.detect_encoding(content), "replace").read()
+
+
+def _parse_image(content: bytes) -> Ink | None:
     from kiosk.formats import images  # slow to import, and most files are pen data
 
     return images.parse(content) if images.is_image(content) else None
 
 
 def _parse_text(text: str, name: str) -> Ink | None:
+    if not text or text.isspace():
+        raise InkError("the file is empty")
     if signature_pad.is_json(text):
         return signature_pad.parse(text)
     if native.has_header(text):

@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from kiosk.formats.strokes import pressure_channel, with_lifts
-from kiosk.formats.tables import check_points
+from kiosk.formats.tables import check_points, is_number
 from kiosk.ink.errors import InkError, TooLittleInk
 from kiosk.ink.signature import MAX_POINTS, Floats, Signature
 
@@ -78,7 +78,9 @@ def _seconds(points: list[dict[str, object]]) -> Floats:
 
 
 def _channel(points: list[dict[str, object]], name: str) -> Floats:
+    # A trip through a web form turns numbers into text.
     values = [point.get(name) for point in points]
+    values = [float(v) if isinstance(v, str) and is_number(v) else v for v in values]
     for number, value in enumerate(values, 1):
         if not (isinstance(value, float) and abs(value) < _LARGEST_VALUE):
             raise InkError(f"point {number} has no usable number for {name}")

@@ -13,20 +13,16 @@ _HEAD_LENGTH = 16 * 1024
 
 def first_lines(text: str) -> list[str]:
     """Enough lines to tell the format by, past any title."""
-    return _split(text[:_HEAD_LENGTH])
+    return text[:_HEAD_LENGTH].split("\n")
 
 
 def all_lines(text: str) -> list[str]:
-    lines = _split(text)
+    lines = text.split("\n", MAX_LINES)
     if len(lines) > MAX_LINES:
         raise InkError(f"too many rows for the limit of {MAX_POINTS:,} points")
     if max(map(len, lines)) > MAX_LINE_LENGTH:
         raise InkError(f"a line is past the limit of {MAX_LINE_LENGTH:,} characters")
     return lines
-
-
-def _split(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n", MAX_LINES)
 
 
 def check_points(count: int) -> None:

@@ -88,6 +88,13 @@ def test_units_that_the_header_names_are_converted(text):
         assert values == pytest.approx(EXPECTED[name])
 
 
+def test_the_whole_file_tells_its_decimal_mark():
+    fixed_places = "t;x;y;down\n0,000;12,500;30,250;1\n0,010;12,750;31,000;1\n"
+    assert read_text(fixed_places).x.tolist() == [12.5, 12.75]
+    assert "ambiguous" in refusal("t_ms;x;y;down\n990;1,5;2;1\n1.000;1,75;3;1\n")
+    assert "ambiguous" in refusal("t_ms;x;y;down\n990;1;2;1\n1,000;2;3;1\n")
+
+
 def test_epoch_seconds_keep_their_pace():
     assert read_text(with_column(0, "t", 1, 1.8e9)).duration == pytest.approx(0.03, abs=1e-5)
 

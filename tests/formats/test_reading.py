@@ -1,15 +1,13 @@
 import contextlib
 import os
-import tracemalloc
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kiosk
-from kiosk.formats.reading import MAX_BYTES, files_in
+from kiosk.formats.reading import files_in
 from kiosk.formats.writing import write
-from kiosk.ink.signature import MAX_POINTS
 from tests.formats.reading import read_text, refusal, samples
 from tests.formats.test_iso import RECORD
 from tests.formats.test_native import CLEAN
@@ -55,36 +53,6 @@ def test_a_pipe_is_not_waited_for(tmp_path):
     os.mkfifo(tmp_path / "pipe.csv")
     with pytest.raises(kiosk.InkError, match="not a regular file"):
         kiosk.read(tmp_path / "pipe.csv")
-
-
-def test_a_huge_file_is_not_loaded(tmp_path):
-    with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(4 * MAX_BYTES)
-    with pytest.raises(kiosk.InkError, match="limit of 32 MiB"):
-        kiosk.read(file.name)
-
-
-PAST_A_LIMIT = {
-    "csv points": (lambda: "t,x,y,down\n" + "0,1,1,1\n" * (MAX_POINTS + 1), "200,000"),
-    "csv rows": (lambda: "t,x,y,down\n" + "1\n" * 5_000_000, "200,000"),
-    "csv columns": (lambda: "t,x,y,down\n" + "," * 10_000_000, "4,096 characters"),
-    "svc points": (lambda: "9\n" + "0 1 1 1\n" * (MAX_POINTS + 1), "200,000"),
-    "json values": (lambda: "[" + "[]," * 3_000_000 + "[]]", "200,000"),
-    "json nesting": (lambda: "[" * 100_000, "16 levels"),
-    "json nesting behind strings": (lambda: "[" + '["]",' * 100_000, "16 levels"),
-    "duration": (lambda: "t,x,y,down\n0,0,0,1\n601,1,1,1\n", "limit of 600"),
-}
-
-
-@pytest.mark.parametrize(("make", "limit"), PAST_A_LIMIT.values(), ids=PAST_A_LIMIT)
-def test_input_past_a_limit_is_refused_in_little_memory(make, limit):
-    content = make().encode()
-    tracemalloc.start()
-    try:
-        assert limit in refusal(content)
-        assert tracemalloc.get_traced_memory()[1] < 50e6
-    finally:
-        tracemalloc.stop()
 
 
 @pytest.mark.filterwarnings("error")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import kiosk
-from tests.formats.reading import read_text, refusal
+from tests.formats.reading import read_text, refusal, samples
 
 SAMPLES = sorted((Path(__file__).parent / "samples").glob("signature_pad-*.json"))
 PEN = SAMPLES[-1].read_text()
@@ -30,6 +30,10 @@ def test_every_version_gives_two_strokes_and_a_dot(file):
         assert signature.pressure[:2].tolist() == [0.25, 0.3125]
     else:
         assert signature.pressure is None
+
+
+def test_numbers_that_a_web_form_made_text_are_read():
+    assert samples(read_text(changed(x=str, time=str))) == samples(read_text(PEN))
 
 
 def test_a_mouse_s_constant_pressure_is_absent():
