@@ -64,11 +64,11 @@ def check(
     if document:
         with open_regular(document) as stream:
             digest = file_digest(stream, "sha256").hexdigest()
-    public_key = (
-        read_at_most(key, limit)
-        if key
-        else open_counter(context, create=False).receipts.public_key()
-    )
+    if key:
+        saved = read_at_most(key, limit)  # as UTF-16, if Windows PowerShell redirected it
+        public_key = saved.decode(json.detect_encoding(saved), "replace").encode()
+    else:
+        public_key = open_counter(context, create=False).receipts.public_key()
     try:
         statement = receipt_file.check(content, public_key, digest)
     except receipt_file.FailedCheck as error:

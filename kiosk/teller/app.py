@@ -12,12 +12,12 @@ from fastapi_offline import FastAPIOffline
 
 from kiosk.counter.counter import Counter
 from kiosk.teller import people, problems, requests, staff, visits
+from kiosk.teller.body_limit import MAX_JSON_BYTES, NameTheLimit
 from kiosk.teller.gate import API, Gate
 from kiosk.teller.headers import SafeHeaders
 from kiosk.teller.needs import SLOW_JOBS_AT_ONCE
 from kiosk.teller.waiting import Waiting
 
-MAX_JSON_BYTES = 16 * 1024
 _PAGE = Path(__file__).parent / "page"
 
 
@@ -53,6 +53,7 @@ def create_app(counter: Counter) -> FastAPI:
         return FileResponse(_PAGE / "index.html")
 
     problems.handle_errors(app)
+    app.add_middleware(NameTheLimit)
     app.add_middleware(Gate, counter=counter)
     app.add_middleware(problems.LastResort)
     app.add_middleware(SafeHeaders)

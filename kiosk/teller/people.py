@@ -4,17 +4,14 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, UploadFile
 from pydantic import BaseModel, Field
-from starlette.formparsers import MultiPartParser
 
 from kiosk.counter.errors import BadText
-from kiosk.formats.reading import MAX_BYTES, read_bytes
-from kiosk.ink.kinds import Ink
 from kiosk.matching.template import MAX_REFERENCES
+from kiosk.teller.body_limit import MAX_UPLOAD_BYTES
 from kiosk.teller.needs import SLOW, Admin, Caller, TheCounter
+from kiosk.teller.uploads import OneFile, name_of, read_query, read_upload
 from kiosk.teller.views import Person, Try
 
-# A larger upload would go to a temporary file, where the ink would lie unencrypted.
-MultiPartParser.spool_max_size = MAX_BYTES
 _MAX_FILES = 2 * MAX_REFERENCES  # pen and paper
 
 router = APIRouter(tags=["People"])
@@ -53,14 +50,17 @@ def unlock(person_id: str, counter: TheCounter, admin: Admin) -> Person:
     return Person.of(counter.people.get(person_id))
 
 
-@router.post("/people/{person_id:path}/verify", dependencies=SLOW, max_body_size=MAX_BYTES)
-def verify_a_file(person_id: str, file: UploadFile, counter: TheCounter, caller: Caller) -> Try:
+@router.post("/people/{person_id:path}/verify", dependencies=SLOW, max_body_size=MAX_UPLOAD_BYTES)
+def verify_a_file(person_id: str, file: OneFile, counter: TheCounter, caller: Caller) -> Try:
     """Pen data or a scan. It counts as a try, so failures lock the ID."""
-    return Try.of(counter.tries.verify(person_id, _ink(file), by=caller.name))
+    return Try.of(counter.tries.verify(person_id, read_query(file), by=caller.name))
 
 
 @router.post(
-    "/people/{person_id:path}/enrol", status_code=201, dependencies=SLOW, max_body_size=MAX_BYTES
+    "/people/{person_id:path}/enrol",
+    status_code=201,
+    dependencies=SLOW,
+    max_body_size=MAX_UPLOAD_BYTES,
 )
 def enrol_from_files(
     person_id: str,
@@ -75,27 +75,24 @@ def enrol_from_files(
     if not consent:
         raise BadText("nobody is enrolled without their consent")
     # Numbered, since uploads may share a name.
-    inks = {f"{file.filename} (file {n})": _ink(file) for n, file in enumerate(files, 1)}
+    inks = {f"{name_of(file)} (file {n})": read_upload(file) for n, file in enumerate(files, 1)}
     done = counter.enrolments.from_files(person_id, inks, by=admin.name, name=name, replace=replace)
     person = Person.of(counter.people.get(person_id))
     return Enrolled(person=person, live=False, also_belongs_to=done.also_belongs_to)
 
 
-@router.post("/identify", dependencies=SLOW, max_body_size=MAX_BYTES)
+@router.post("/identify", dependencies=SLOW, max_body_size=MAX_UPLOAD_BYTES)
 def identify(
-    file: UploadFile,
+    file: OneFile,
     counter: TheCounter,
     caller: Caller,
     top: Annotated[int, Query(ge=1, le=20)] = 5,
 ) -> Identified:
     """Whose signature is this? The threshold rises with the number of people enrolled."""
+    ranking = counter.identification.identify(read_query(file), by=caller.name, top=top)
     candidates = [
         Candidate(person=person, accepted=each.accepted, score=each.score, threshold=each.threshold)
-        for person, each in counter.identification.identify(_ink(file), by=caller.name, top=top)
+        for person, each in ranking
     ]
     owner = candidates[0].person if candidates and candidates[0].accepted else None
     return Identified(person=owner, live=False, candidates=candidates)
-
-
-def _ink(upload: UploadFile) -> Ink:
-    return read_bytes(upload.file.read(), upload.filename or "the upload")

@@ -21,6 +21,7 @@ _STATUSES = {
     403: ("forbidden", "This needs an admin's token"),
     404: ("not_found", "No such person, counter, request or picture"),
     409: ("conflict", "It exists or is decided already, or the counter is not ready"),
+    413: ("too_large", "The body is past the limit"),
     422: ("invalid", "A field or a file cannot be used"),
     429: ("too_many_requests", "Past the token's rate: see Retry-After"),
     503: ("store_unavailable", "The store cannot be used"),
@@ -37,7 +38,6 @@ class Problem(BaseModel):
 RESPONSES: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": meaning} for status, (_, meaning) in _STATUSES.items()
 }
-RESPONSES[413] = {"description": "The body is past the limit", "content": {"text/plain": {}}}
 
 
 def problem(
@@ -57,8 +57,7 @@ async def _explain(_: Request, error: Exception) -> JSONResponse:
         case HTTPException():
             return problem(error.status_code, error.detail, error.headers)
         case RequestValidationError():
-            fault = error.errors()[0]
-            return problem(422, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}")
+            return problem(422, _cause(error.errors()[0]))
         case CounterNotReady():
             return problem(409, str(error), code=error.state)
         case Conflict():
@@ -66,6 +65,17 @@ async def _explain(_: Request, error: Exception) -> JSONResponse:
         case NotFound():
             return problem(404, str(error))
     return problem(422, str(error))
+
+
+def _cause(fault: Mapping[str, Any]) -> str:
+    match fault:
+        case {"type": "json_invalid", "loc": [_, position], "ctx": {"error": why}}:
+            return f"the body is not valid JSON at character {position + 1}: {why}"
+        case {"loc": ["body"], "input": bytes()}:
+            return "the body needs the header Content-Type: application/json"
+        case {"loc": ["body", "file" | "files" as field, *_], "type": "missing" | "value_error"}:
+            return f"upload the signature as multipart/form-data, in the field {field}"
+    return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
 
 
 class LastResort:

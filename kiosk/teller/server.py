@@ -9,6 +9,7 @@ from pathlib import Path
 import uvicorn
 
 from kiosk.counter.counter import Counter
+from kiosk.formats.files import open_regular
 from kiosk.teller.app import create_app
 
 _SECONDS_TO_FINISH = 3
@@ -40,15 +41,14 @@ class Server:
             ws="none",
             timeout_graceful_shutdown=_SECONDS_TO_FINISH,
         )
+        files = [file for file in (tls.certificate, tls.key) if file] if tls else []
+        for file in files:
+            open_regular(file).close()  # OpenSSL would not say which one it cannot open
         try:
             config.load()
-        except OSError as error:
-            if tls is None:
-                raise
-            cause = (
-                "not a PEM certificate and its key" if isinstance(error, ssl.SSLError) else error
-            )
-            raise CannotServe(f"{tls.certificate}: {cause}") from None
+        except ssl.SSLError:
+            names = " and ".join(map(str, files))
+            raise CannotServe(f"{names}: not a PEM certificate and its key") from None
         self._uvicorn = uvicorn.Server(config)
         self._listener = _listen(host, port, encrypted=tls is not None)
         port, name = self._listener.getsockname()[1], f"[{host}]" if ":" in host else host

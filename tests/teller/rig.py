@@ -1,6 +1,9 @@
 """A real server on loopback, and the people on either side of it."""
 
+import re
 import ssl
+import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -51,6 +54,19 @@ def serving(counter, tls=None):
         thread.join()
 
 
+@contextmanager
+def serve_command():
+    """`kiosk serve` as a process. Gives its address, and a list that ends up with its log."""
+    command, log = [sys.executable, "-m", "kiosk", "serve", "--port", "0"], []
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, text=True, **pipes) as server:
+        try:
+            yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0], log
+        finally:
+            server.terminate()
+            log += server.stdout.readlines()
+
+
 def client(url, token=None, certificate=None):
     trusted = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if certificate:
@@ -77,6 +93,9 @@ class Branch:
         files = {str(n): signed(n, seed) for n in range(5)}
         self.counter.enrolments.from_files(person_id, files, by="test", name=name)
 
+    def sign_in(self, page, name="Teller 1"):
+        sign_in(page, self.url, name, self.tokens[name])
+
     def ask(self, key=None, wait=0, **fields):
         body = {"counter": "counter", "person": ID, "purpose": PURPOSE, **fields}
         headers = {"Idempotency-Key": key} if key else {}
@@ -96,9 +115,13 @@ class Branch:
             visit.sign(signature, PAD)
 
 
-def sign_in(page, branch, name="Teller 1"):
-    page.goto(branch.url)
+def headline(page):
+    return page.get_by_role("region", name="Result").get_by_role("heading")
+
+
+def sign_in(page, url, name, token):
+    page.goto(url)
     page.get_by_label("Name").fill(name)
-    page.get_by_label("Token").fill(branch.tokens[name])
+    page.get_by_label("Token").fill(token)
     page.keyboard.press("Enter")
     page.get_by_role("option", name="counter").wait_for(state="attached")

@@ -1,8 +1,6 @@
 import json
 import re
 import socket
-import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from ipaddress import ip_address
@@ -14,21 +12,15 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from kiosk.formats.writing import encode
 from kiosk.teller.server import Tls
-from tests.teller.rig import ID, client, serving, signed
+from tests.teller.rig import ID, client, serve_command, serving, signed
 
 
 def test_serve_listens_on_loopback_and_logs_nothing_of_its_callers(cli):
     token = re.search(r"kiosk_\S+", cli("tokens", "create", "Teller 1").out)[0]
-    command = [sys.executable, "-m", "kiosk", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=-1, stderr=subprocess.STDOUT, text=True) as server:
-        try:
-            url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
-            with client(url, token) as teller:
-                assert teller.get(f"/people/{ID}").json()["code"] == "not_found"
-                assert teller.get("/receipt-key").text == cli("receipt", "key").out
-        finally:
-            server.terminate()
-        assert server.stdout.read() == ""
+    with serve_command() as (url, log), client(url, token) as teller:
+        assert teller.get(f"/people/{ID}").json()["code"] == "not_found"
+        assert teller.get("/receipt-key").text == cli("receipt", "key").out
+    assert log == []
 
 
 def test_another_address_without_tls_is_refused_before_listening(cli, monkeypatch):
@@ -43,6 +35,9 @@ def test_a_taken_port_and_a_bad_certificate_get_one_line(cli, tmp_path):
         assert "cannot listen" in cli("serve", "--port", taken.getsockname()[1]).err
     (tmp_path / "cert.pem").write_text("no certificate")
     assert "cert.pem: not a PEM" in cli("serve", "--tls-cert", tmp_path / "cert.pem").err
+    assert (
+        "gone.pem" in cli("serve", "--tls-cert", tmp_path / "cert.pem", "--tls-key", "gone.pem").err
+    )
 
 
 def test_tls(branch, tmp_path):
@@ -87,6 +82,12 @@ def test_a_receipt_checks_with_the_public_key_alone(cli, papers, home):
     receipt = papers / "receipt.json"
     receipt.write_text(receipt.read_text().replace("500.00", "900.00"))
     assert cli(*check).status == 1
+
+
+def test_a_key_and_a_receipt_as_windows_saves_them_check(cli, papers):
+    for file in (papers / "key.pem", papers / "receipt.json"):
+        file.write_text(file.read_text(), "utf-16", newline="\r\n")
+    assert cli("receipt", "check", "receipt.json", "--key", "key.pem").status == 0
 
 
 def test_another_store_s_key_or_a_foreign_file_does_not_check(cli, papers):

@@ -37,8 +37,10 @@ def test_each_token_has_its_own_rate_and_strangers_use_up_nobody_s(branch):
 
 
 def test_a_body_past_the_limit_is_refused_whether_or_not_it_is_announced(branch):
-    assert branch.ask(purpose="a" * 20_000).status_code == 413
-    assert branch.teller.post("/requests", content=iter([b" " * 1000] * 20)).status_code == 413
+    for body in (b" " * 20_000, iter([b" " * 1000] * 20)):
+        refused = branch.teller.post("/requests", content=body)
+        assert (refused.status_code, refused.json()["code"]) == (413, "too_large")
+        assert "16 KiB" in refused.json()["detail"]
     url, token = branch.teller.base_url, branch.tokens["Teller 1"]
     with socket.create_connection((url.host, url.port), 30) as caller:
         caller.sendall(

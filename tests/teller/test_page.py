@@ -2,15 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.teller.rig import ID, NAME, PURPOSE, by_another, sign_in, signed
-
-expect.set_options(timeout=15_000)
+from tests.teller.rig import ID, NAME, PURPOSE, by_another, headline, signed
 
 MARKUP = '<img src=x onerror="document.title=1"> & <b>co</b>'
-
-
-def headline(page):
-    return page.get_by_role("region", name="Result").get_by_role("heading")
 
 
 def test_signing_in_needs_one_s_own_token_and_ends_when_it_is_revoked(page, branch):
@@ -20,7 +14,7 @@ def test_signing_in_needs_one_s_own_token_and_ends_when_it_is_revoked(page, bran
         page.get_by_label("Token").fill(token)
         page.keyboard.press("Enter")
         expect(page.get_by_role("alert")).to_contain_text(cause)
-    sign_in(page, branch)
+    branch.sign_in(page)
     page.reload()
     expect(page.get_by_text("Teller 1 (teller)")).to_be_visible()
     branch.counter.tokens.revoke("Teller 1", by="test")
@@ -29,7 +23,7 @@ def test_signing_in_needs_one_s_own_token_and_ends_when_it_is_revoked(page, bran
 
 def test_a_request_by_keyboard_alone_keeps_names_and_purposes_as_text(page, branch):
     branch.enrol("<i>7/1</i>", MARKUP, seed=2)
-    sign_in(page, branch)
+    branch.sign_in(page)
     page.keyboard.type("<i>7/1</i")
     expect(page.locator("#standing")).to_contain_text("Not enrolled")
     page.keyboard.type(">\n")
@@ -45,7 +39,7 @@ def test_a_request_by_keyboard_alone_keeps_names_and_purposes_as_text(page, bran
 
 
 def test_a_busy_counter_is_reported_and_a_request_can_be_cancelled(page, branch):
-    sign_in(page, branch)
+    branch.sign_in(page)
     page.get_by_label("Customer ID").fill(ID)
     for _ in range(2):
         page.get_by_label("What is being signed").fill(PURPOSE)
@@ -58,7 +52,7 @@ def test_a_busy_counter_is_reported_and_a_request_can_be_cancelled(page, branch)
 
 
 def test_see_staff_shows_both_signatures_and_takes_a_decision_and_an_unlock(page, branch):
-    sign_in(page, branch, "Admin 1")
+    branch.sign_in(page, "Admin 1")
     branch.walk_up(*map(by_another, range(3)))
     expect(headline(page)).to_have_text("Needs your decision")
     expect(page.get_by_alt_text("reference beside")).to_have_js_property("naturalWidth", 1200)

@@ -21,10 +21,16 @@ def test_a_file_is_judged_by_the_counter_s_rules_and_is_not_live(branch):
     assert verify(branch, signed(6), "nobody").status_code == 404
 
 
-def test_a_bad_file_is_named_and_costs_no_try(branch):
-    refused = branch.teller.post(f"/people/{ID}/verify", files={"file": ("letter.txt", b"Hello")})
-    assert refused.status_code == 422
-    assert refused.json()["detail"].startswith("letter.txt: not a signature file")
+def test_a_bad_upload_is_named_and_costs_no_try(branch):
+    for cause, body in {
+        "letter.txt: not a signature file": {"files": {"file": ("letter.txt", b"Hello")}},
+        "dot.csv: ": {"files": {"file": ("dot.csv", b"t,x,y,down\n0,1,1,1\n")}},
+        "send one file": {"files": [upload(by_another(0)), upload(signed(5))]},
+        "upload the signature as multipart": {"data": {"file": "06.csv"}},
+    }.items():
+        refused = branch.teller.post(f"/people/{ID}/verify", **body)
+        assert refused.status_code == 422
+        assert refused.json()["detail"].startswith(cause)
     assert branch.teller.get(f"/people/{ID}").json()["failures"] == 0
 
 
@@ -50,6 +56,21 @@ def test_identify_names_the_owner_or_nobody(branch):
     assert found["person"] == found["candidates"][0]["person"] == "CUST-1002"
     stranger = branch.teller.post("/identify?top=1", files=[upload(signed(0, seed=3))]).json()
     assert (stranger["person"], len(stranger["candidates"])) == (None, 1)
+
+
+def test_scans_are_enrolled_verified_and_identified_beside_pen_data(branch):
+    def scan(ink, field="file"):
+        return upload(ink, field, "png")
+
+    verify_path = f"/people/{ID}/verify"
+    assert "no paper references" in branch.teller.post(verify_path, files=[scan(signed(5))]).text
+    cards = [scan(signed(n), "files") for n in range(5)]
+    done = branch.admin.post(f"/people/{ID}/enrol", files=cards, data={"consent": True}).json()
+    assert done["person"]["kinds"] == ["paper", "pen"]
+    assert branch.teller.post(verify_path, files=[scan(signed(5))]).json()["accepted"]
+    assert not branch.teller.post(verify_path, files=[scan(by_another(5))]).json()["accepted"]
+    found = branch.teller.post("/identify", files=[scan(signed(6))]).json()
+    assert found["candidates"][0]["person"] == ID
 
 
 def test_a_large_upload_never_touches_the_disk(branch, monkeypatch):

@@ -63,6 +63,12 @@ def test_unusable_fields_are_named(branch):
     assert branch.teller.post("/requests", content=half_a_letter, headers=kind).status_code == 422
 
 
+def test_a_body_that_is_not_json_is_told_so(branch):
+    assert "Content-Type" in branch.teller.post("/requests", content="{}").json()["detail"]
+    cut = branch.teller.post("/requests", content="{", headers={"Content-Type": "application/json"})
+    assert "not valid JSON at character 2" in cut.json()["detail"]
+
+
 def test_more_waiting_callers_than_threads_do_not_starve_the_server(branch):
     path, url = f"/requests/{branch.ask().json()['id']}", branch.teller.base_url
     token = branch.tokens["Teller 1"]

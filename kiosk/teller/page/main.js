@@ -4,7 +4,7 @@ import { get, token } from "./api.js";
 import { chosenCounter, lookUp, setUpAsking, showCounters } from "./ask.js";
 import { $, attempt, setText } from "./dom.js";
 import { showRecent } from "./recent.js";
-import { needsTheTeller, setUpResult, show, shown, update } from "./result.js";
+import { awaitVerdict, needsTheTeller, setUpResult, show, shown, update } from "./result.js";
 
 const POLL_MS = 700;
 
@@ -58,6 +58,7 @@ async function keepRefreshing() {
   }
   setText($("trouble"), trouble);
   $("trouble").hidden = !trouble;
+  if (trouble) $("counter-badge").hidden = true;
   setTimeout(keepRefreshing, POLL_MS);
 }
 
@@ -73,7 +74,10 @@ function openDesk(staff) {
     $("person").focus();
     $("person").select();
   };
-  setUpAsking(staff, choose);
+  setUpAsking(staff, (visit) => {
+    choose(visit);
+    awaitVerdict(visit.id).catch(() => {}); // the poll tells of any trouble
+  });
   // The last customer's "Accepted" must not stand beside the next one's ID.
   $("person").addEventListener("input", () => needsTheTeller() || choose(null));
   setUpResult(showVisits);

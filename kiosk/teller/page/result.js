@@ -4,6 +4,8 @@ import { download, get, personPath, post } from "./api.js";
 import { $, attempt, element } from "./dom.js";
 import { time, VISIT } from "./words.js";
 
+const WAIT_SECONDS = 10;
+
 export let shown = null;
 
 export const needsTheTeller = () => ["waiting", "see_staff"].includes(shown?.state);
@@ -31,6 +33,13 @@ export function update(visit) {
   if (isOpen(shown) || !isOpen(visit)) show(visit);
 }
 
+// The poll would bring the verdict too, but up to a whole turn later.
+export async function awaitVerdict(id) {
+  while (shown?.id === id && shown.state === "waiting") {
+    update(await get(`/requests/${id}?wait=${WAIT_SECONDS}`));
+  }
+}
+
 export function show(visit) {
   shown = visit;
   $("no-visit").hidden = Boolean(visit);
@@ -44,12 +53,14 @@ export function show(visit) {
   $("verdict").dataset.tone = tone;
   $("headline").textContent = label;
   $("explanation").textContent = explain(visit);
-  const reasons = visit.last_try?.accepted === false ? visit.last_try.reasons : [];
+  const reasons = visit.person && visit.last_try?.accepted === false ? visit.last_try.reasons : [];
   $("reasons").replaceChildren(...reasons.map((reason) => element("li", {}, reason)));
   $("accept").hidden = true; // until there is something to look at
   $("decline").hidden = visit.state !== "see_staff";
   $("cancel").hidden = visit.state !== "waiting";
   $("receipt").hidden = !visit.asked_by || visit.state === "waiting";
+  const origin = visit.asked_by ? `Asked by ${visit.asked_by}` : "Walked up";
+  $("origin").textContent = `${origin} · ${visit.counter} · ${time(visit.updated)}`;
   showFacts(visit);
   showPerson(visit).catch((error) => {
     if (visit === shown) $("visit-error").textContent = error.message;
@@ -63,8 +74,6 @@ function showFacts(visit, name) {
     "Signing for": visit.purpose,
     Document: visit.document_sha256 && `${visit.document_sha256.slice(0, 12)}…`,
     "Signed with": visit.last_try?.signed_with === "mouse" && "A mouse",
-    Counter: `${visit.counter} · ${time(visit.updated)}`,
-    "Asked by": visit.asked_by ?? "Nobody: walked up",
   };
   const fact = ([title, text]) =>
     element("div", {}, element("dt", {}, title), element("dd", { dir: "auto" }, text));
