@@ -12,7 +12,7 @@ from drivers.digitizer import DeviceError, Digitizer
 from drivers.events import Connected, Disconnected, PenEvent
 from drivers.placement import WHOLE, Area, Placement
 from drivers.search import Search
-from drivers.transports.link import Candidate, Link, explain
+from drivers.transports.link import Candidate, Link, Rank, explain
 
 SEARCH_SECONDS = 1.0
 _READ_SECONDS = 0.05
@@ -42,6 +42,7 @@ class TabletFinder(Digitizer):
         self._connected = False
         self._inking = False
         self._must_wipe = False
+        self._passed_over: set[str] = set()
 
     def start(self, wake: Callable[[], object] = lambda: None) -> None:
         super().start(wake)
@@ -77,9 +78,9 @@ class TabletFinder(Digitizer):
     def _use_first_tablet(self) -> str | None:
         """Read a tablet for as long as it lasts. Returns what went wrong first."""
         problem = None
-        for candidate in self._search.candidates():
-            if not candidate.is_pen:
-                continue
+        pens = self._pens()
+        self._passed_over = _wanted(pens)
+        for candidate in pens:
             try:
                 self._use(candidate)
                 return None
@@ -92,23 +93,34 @@ class TabletFinder(Digitizer):
                 problem = problem or cause
         return problem
 
+    def _pens(self) -> list[Candidate]:
+        return [candidate for candidate in self._search.candidates() if candidate.is_pen]
+
+    def _give_way(self) -> None:
+        """Leave an incidental pen when a tablet appears. One that failed before does not count."""
+        present = _wanted(self._pens())
+        if present - self._passed_over:
+            raise DeviceError("another tablet was plugged in")
+        self._passed_over = present
+
     def _use(self, candidate: Candidate) -> None:
         with closing(candidate.open()) as link:
             decoder = link.identity.decoder()
             link.set_inking(self._inking)
             try:
-                self._read(link, decoder)
+                self._read(link, decoder, gives_way=candidate.rank is Rank.INCIDENTAL)
             finally:
                 with suppress(OSError, DeviceError):  # it may be gone
                     link.set_inking(False)
 
-    def _read(self, link: Link, decoder: Decoder) -> None:
+    def _read(self, link: Link, decoder: Decoder, *, gives_way: bool) -> None:
         cleaner = Cleaner(streams=decoder.sensor.streams)
         placement = Placement(decoder.sensor, self._rotation, self._area)
         sys.setswitchinterval(_THREAD_TURN_SECONDS)
         self.problem, self._connected = None, True
         self._emit(Connected(placement.device))
         self._searched.set()
+        looked = time.perf_counter()
         while not self._closed.is_set():
             if self._must_wipe:
                 self._must_wipe = False
@@ -120,3 +132,10 @@ class TabletFinder(Digitizer):
             waited = min(time.perf_counter() - began, _READ_SECONDS)
             for sample in cleaner.clean(samples) if samples else cleaner.silence(waited):
                 self._emit(placement.place(sample) if isinstance(sample, PenEvent) else sample)
+            if gives_way and not samples and began - looked > SEARCH_SECONDS:
+                looked = began
+                self._give_way()
+
+
+def _wanted(pens: list[Candidate]) -> set[str]:
+    return {pen.address for pen in pens if pen.rank is not Rank.INCIDENTAL}

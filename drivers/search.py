@@ -3,8 +3,9 @@
 import sys
 from pathlib import Path
 
+from drivers.digitizer import DeviceError
 from drivers.transports import serial_port
-from drivers.transports.link import Candidate
+from drivers.transports.link import Candidate, Link
 from drivers.transports.win32 import Win32
 from drivers.transports.windows_pointer import PointerWindow
 
@@ -26,8 +27,11 @@ class Search:
             if self._driver in ("auto", candidate.driver)
             and (not self._port or Path(self._port).resolve() == Path(candidate.address).resolve())
         ]
-        # A signature pad is there for nothing else, and only raw HID reaches its screen.
-        return sorted(found, key=lambda candidate: not candidate.is_signature_pad)
+        if self._port and not found:
+            return [Candidate(self._driver, self._port, "tablet", _absent)]
+        # A device that is named is tried, so that the reason why it is no pen gets told.
+        named = [candidate._replace(is_pen=True) for candidate in found if self._port]
+        return named or sorted(found, key=lambda candidate: candidate.rank)
 
     def _present(self, unused_too: bool) -> list[Candidate]:
         """The system's own reading of a pen comes before ours: it knows more models."""
@@ -40,6 +44,10 @@ class Search:
 
             return [*linux_evdev.candidates(), *linux_hidraw.candidates()]
         return []
+
+
+def _absent() -> Link:
+    raise DeviceError("no pen there: plug the tablet in, or correct `port` and `driver`")
 
 
 def _is_node(port: str) -> bool:

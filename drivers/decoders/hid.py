@@ -33,14 +33,6 @@ class HidIdentity:
         return self.vendor == WACOM and self.product in stu.MODELS
 
     @property
-    def is_pen(self) -> bool:
-        try:
-            self.decoder()
-        except DeviceError:
-            return False
-        return True
-
-    @property
     def pen_mode_request(self) -> bytes:
         """The feature report, if any, that stops a Wacom tablet acting as a mouse."""
         if (self.bus, self.vendor) != (USB, WACOM) or self.is_signature_pad:
@@ -59,7 +51,7 @@ class HidIdentity:
             return HidPen(self.name, layouts)
         raise DeviceError(
             f"{self.name} ({self.vendor:04x}:{self.product:04x}) describes no pen, "
-            "and is not among the tablets known by their id"
+            "and is not known by its id: if it is a tablet, `kiosk record` saves what it sends"
         )
 
     @cached_property

@@ -10,12 +10,14 @@ from drivers.decoders.sensor import Axis, signed
 from drivers.digitizer import DeviceError
 
 MAX_DESCRIPTOR_BYTES = 4096  # as in Linux
+_MAX_FIELDS = 2048  # a ten-finger touch screen with a pen has under 200
 _MAX_USAGES = 256  # followed in one main item; a pen's has a dozen
 _MAX_DEPTH = 32
 _LONG_ITEM = 0xFE
 _CONSTANT, _VARIABLE, _RELATIVE = 1, 2, 4
 # Millimetres or degrees in one unit, by its system: cm, radians, inches, degrees.
 _UNIT_SIZES = {1: 10.0, 2: 57.29578, 3: 25.4, 4: 1.0}
+_ANGLE_SYSTEMS = (2, 4)
 
 
 class _Tag(IntEnum):
@@ -55,6 +57,7 @@ class Field(NamedTuple):
     offset: int  # in bits, after any report id
     bits: int
     axis: Axis
+    is_angle: bool  # what the axis's scale measures
 
     def read(self, payload: int) -> int:
         """The value, from the report as one little-endian number."""
@@ -98,26 +101,30 @@ class _Parser:
         self._collections: list[int] = []
         self._usages: list[int] = []
         self._range_start = 0
-        self._page_is_last = False
+        self._final_usages = 0  # those before this index have a page that stands
 
     def take(self, tag: int, item: _Item) -> None:
         kind = tag >> 2 & 3
         if kind == 0:
-            if self._page_is_last:  # a page given after its usages still applies to them
-                page = self._global(_Tag.USAGE_PAGE) << 16
-                self._usages = [page | usage & 0xFFFF for usage in self._usages]
+            self._apply_late_page()
             self._main(tag, item.value)
-            self._usages = []
+            self._usages, self._final_usages = [], 0
         elif kind == 2:
             self._local(tag, item)
-            self._page_is_last = False
         elif tag == _Tag.PUSH:
             self._pushed.append(dict(self._globals))
         elif tag == _Tag.POP and self._pushed:
             self._globals = self._pushed.pop()
         else:
             self._globals[tag] = item
-            self._page_is_last |= tag == _Tag.USAGE_PAGE
+
+    def _apply_late_page(self) -> None:
+        """As in Linux, a page given after its usages applies back to the last one made on it."""
+        page = self._global(_Tag.USAGE_PAGE)
+        for n in reversed(range(self._final_usages, len(self._usages))):
+            if self._usages[n] >> 16 == page:
+                break
+            self._usages[n] = page << 16 | self._usages[n] & 0xFFFF
 
     def _local(self, tag: int, item: _Item) -> None:
         usage = item.value if item.bits == 32 else self._global(_Tag.USAGE_PAGE) << 16 | item.value
@@ -128,6 +135,8 @@ class _Parser:
         elif tag == _Tag.USAGE_MAX:
             self._usages += range(self._range_start, usage + 1)[:_MAX_USAGES]
         del self._usages[_MAX_USAGES:]
+        if item.bits == 32:
+            self._final_usages = len(self._usages)
 
     def _main(self, tag: int, flags: int) -> None:
         if tag == _Tag.COLLECTION:
@@ -148,10 +157,13 @@ class _Parser:
         self.descriptor.input_bits[report_id] += bits * count
         if flags & (_CONSTANT | _VARIABLE | _RELATIVE) == _VARIABLE and 0 < bits <= 32:
             collections, axis = tuple(self._collections), self._axis()
+            is_angle = self._global(_Tag.UNIT) & 0xF in _ANGLE_SYSTEMS
             self.descriptor.fields += (
-                Field(usage, collections, report_id, start + n * bits, bits, axis)
+                Field(usage, collections, report_id, start + n * bits, bits, axis, is_angle)
                 for n, usage in enumerate(self._usages[:count])
             )
+        if len(self.descriptor.fields) > _MAX_FIELDS:
+            raise DeviceError(f"the HID descriptor is past the limit of {_MAX_FIELDS} values")
 
     def _axis(self) -> Axis:
         low, high = self._range(_Tag.LOGICAL_MIN, _Tag.LOGICAL_MAX)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from enum import IntEnum
 
 from drivers.decoders.hid_descriptor import Descriptor, Field
-from drivers.decoders.sensor import Decoder, Sensor
+from drivers.decoders.sensor import Axis, Decoder, Sensor
 from drivers.events import Sample
 
 _DIGITIZER_PAGE, _WACOM_PAGE = 0x0D, 0xFF0D
@@ -55,6 +55,11 @@ def _is_pen(layout: Layout) -> bool:
     return Usage.STYLUS in inner and Usage.PRESSURE in layout
 
 
+def _tilt(field: Field) -> Axis:
+    """Units carry over, so a pen that states none for its tilt has it in inches."""
+    return field.axis if field.is_angle else field.axis._replace(per_unit=0.0)
+
+
 def _sensor(name: str, layout: Layout) -> Sensor:
     axes = {usage: field.axis for usage, field in layout.items()}
     has_tilt = Usage.TILT_X in axes and Usage.TILT_Y in axes
@@ -63,7 +68,7 @@ def _sensor(name: str, layout: Layout) -> Sensor:
         axes[Usage.X],
         axes[Usage.Y],
         axes.get(Usage.PRESSURE),
-        (axes[Usage.TILT_X], axes[Usage.TILT_Y]) if has_tilt else None,
+        (_tilt(layout[Usage.TILT_X]), _tilt(layout[Usage.TILT_Y])) if has_tilt else None,
         is_display=_standard(layout[Usage.X].collections[0]) != Usage.EXTERNAL_PEN,
     )
 

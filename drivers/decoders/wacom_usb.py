@@ -9,6 +9,7 @@ from drivers.decoders.sensor import Decoder, Sensor
 from drivers.events import PenEvent, Sample
 
 _CONTACT_COUNTS = 10  # Linux's threshold for these pens, which have no tip switch
+_ART_PEN, _AIRBRUSH = 0x0A, 0x14
 _LITTLE_XYP = struct.Struct("<2xHHH")
 _BIG_XY = struct.Struct(">HH")
 
@@ -20,7 +21,6 @@ class WacomLayout(Decoder):
 
     def __init__(self, sensor: Sensor) -> None:
         self.sensor = sensor
-        self._eraser = False
 
     def decode(self, t: float, data: bytes) -> list[Sample]:
         is_pen = len(data) >= self.length and data[0] in self.report_ids
@@ -87,35 +87,55 @@ class Intuos(WacomLayout):
     length = 10
     has_tilt = True
     _unused_position_bits = 0
+    # Every second report of these pens holds the twist or the wheel in place of the pressure.
+    _position_only: ClassVar[Set[int]] = {_ART_PEN, _AIRBRUSH}
+
+    def __init__(self, sensor: Sensor) -> None:
+        super().__init__(sensor)
+        self._eraser = False
+        self._force: tuple[int, tuple[int, int]] | None = None  # pressure and tilt, if a pen's
 
     def _report(self, t: float, b: bytes) -> PenEvent | None:
         if b[1] & 0xFC == 0xC0:
             tool_id = b[2] << 4 | b[3] >> 4
-            self._eraser = bool(tool_id & 0x008)
+            self._eraser, self._force = bool(tool_id & 0x008), None
             return None
         if b[1] & 0xFE in (0x80, 0x20):  # left, or too far off for a position
+            self._force = None
             return self.sensor.gone(t)
-        if b[1] & 0x18:  # the mouse, an airbrush's wheel or an art pen's twist
+        if not b[1] & 0x18:
+            self._force = self._pressure(b), self._tilt(b)
+        elif b[1] & 0x1E not in self._position_only:  # the mouse
+            return None
+        if not self._force:
             return None
         x, y = _BIG_XY.unpack_from(b, 2)
-        pressure = b[6] << 3 | b[7] >> 6 << 1 | b[1] & 1
-        if self.sensor.pressure and self.sensor.pressure.high < 2047:
-            pressure >>= 1
+        pressure, tilt = self._force
         return self.sensor.event(
             t,
             (x << 1 | b[9] >> 1 & 1) >> self._unused_position_bits,
             (y << 1 | b[9] & 1) >> self._unused_position_bits,
             pressure,
-            (((b[7] & 0x3F) << 1 | b[8] >> 7) - 64, (b[8] & 0x7F) - 64),
+            tilt,
             tip=pressure > _CONTACT_COUNTS,
             eraser=self._eraser,
         )
+
+    def _pressure(self, b: bytes) -> int:
+        eleven_bits = b[6] << 3 | b[7] >> 6 << 1 | b[1] & 1
+        has_ten = self.sensor.pressure is not None and self.sensor.pressure.high < 2047
+        return eleven_bits >> has_ten
+
+    @staticmethod
+    def _tilt(b: bytes) -> tuple[int, int]:
+        return ((b[7] & 0x3F) << 1 | b[8] >> 7) - 64, (b[8] & 0x7F) - 64
 
 
 class EarlyIntuos(Intuos):
     """The Intuos and Intuos2."""
 
     _unused_position_bits = 1
+    _position_only = frozenset({_AIRBRUSH})  # the art pen's code means the 4D mouse here
 
 
 class IntuosWithoutTilt(Intuos):

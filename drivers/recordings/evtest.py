@@ -8,10 +8,10 @@ from drivers.recordings import lines
 from drivers.recordings.evemu import Node
 
 _IDS = re.compile(r"device ID: bus 0x([\da-f]+) vendor 0x([\da-f]+) product 0x([\da-f]+)")
-_NAME = re.compile(r'^Input device name: "(.*)"', re.MULTILINE)
+_NAME = re.compile(r'^ *Input device name: "(.*)"', re.MULTILINE)
 _PROPERTY = re.compile(r"Property type (\d{1,2})\b")
 _DESCRIBED = re.compile(r"\b(Event type|Event code|Min|Max|Resolution) +(-?\d{1,9})\b")
-_EVENT_LINE = re.compile(r"^[ \t]*Event: (.*)", re.MULTILINE)
+_EVENT_LINE = re.compile(r"^ *Event: (.*)", re.MULTILINE)
 _EVENT = re.compile(
     r"time ([\d.]+), (?:type (\d+) \([^)]*\), code (\d+) \([^)]*\), value (-?\w+)"
     r"|[-+>]+ (.+) [-+<]{4})"

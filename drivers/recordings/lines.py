@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from drivers.decoders.sensor import Identity, Packet
 from drivers.digitizer import DeviceError
 
-_TAGGED = re.compile(r"^[ \t]*([A-Z]):(.*)", re.MULTILINE)
+MAX_PACKET_BYTES = 16_384  # the longest HID report that Linux takes
+_TAGGED = re.compile(r"^ *([A-Z]):(.*)", re.MULTILINE)
 _STAMP = re.compile(r"\d{1,12}\.\d+")
 
 
@@ -46,6 +47,8 @@ def parse_bytes(rest: str) -> bytes:
     data = bytes.fromhex("".join(digits).partition("#")[0])
     if len(data) != int(length):
         raise ValueError(rest)
+    if len(data) > MAX_PACKET_BYTES:
+        raise DeviceError(f"a packet is past the limit of {MAX_PACKET_BYTES:,} bytes")
     return data
 
 

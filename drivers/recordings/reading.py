@@ -3,20 +3,24 @@
 import math
 import re
 from collections.abc import Callable
+from itertools import islice
 
 from drivers.cleaning import Cleaner
+from drivers.decoders.sensor import Decoder, Packet
 from drivers.digitizer import DeviceError
-from drivers.events import PenEvent
+from drivers.events import PenEvent, Sample
 from drivers.recordings import evemu, evtest, hid_recorder, serial_log
 from drivers.recordings.lines import Track
 
+MAX_PACKETS = 600_000  # five minutes of evdev events from a pen at 200 reports a second
+MAX_SAMPLES = 200_000
 # hid-recorder opens with its descriptor spelt out in comments, which can be this long.
 _HEAD_CHARACTERS = 1_000_000
 _FIRST_SIGN = re.compile(
-    r"""^[ \t]*(?:
-        (?P<serial>S:\ (?:wacom[45]|isdv4)\b)
-        | (?P<hid>R:\ \d+\ [\da-fA-F]{2}\b)
-        | (?P<evemu>A:\ [\da-fA-F]{2}\ -?\d|E:\ \d+\.\d+\ [\da-fA-F]{4}\ )
+    r"""^\ *(?:
+        (?P<serial>S:\ +(?:wacom[45]|isdv4)\b)
+        | (?P<hid>R:\ +\d+\ +[\da-fA-F]{2}\b)
+        | (?P<evemu>A:\ +[\da-fA-F]{2}\ +-?\d|E:\ +\d+\.\d+\ +[\da-fA-F]{4}\ )
         | (?P<evtest>Input\ driver\ version|Event:\ time\ \d)
     )""",
     re.MULTILINE | re.VERBOSE,
@@ -30,10 +34,13 @@ _PARSERS: dict[str | None, Callable[[str], list[Track]]] = {
 
 
 def is_recording(text: str) -> bool:
-    return _FIRST_SIGN.search(text, endpos=_HEAD_CHARACTERS) is not None
+    return _FIRST_SIGN.search(_plain(text[:_HEAD_CHARACTERS])) is not None
 
 
 def read_tracks(text: str) -> list[Track]:
+    text = _plain(text)
+    if text.count("E:") + text.count("Event:") > MAX_PACKETS:
+        raise DeviceError(f"the recording is past the limit of {MAX_PACKETS:,} events")
     if not (sign := _FIRST_SIGN.search(text, endpos=_HEAD_CHARACTERS)):
         raise DeviceError("not a hid-recorder, evemu, evtest or serial recording")
     return _PARSERS[sign.lastgroup](text)
@@ -42,23 +49,40 @@ def read_tracks(text: str) -> list[Track]:
 def read_events(text: str) -> list[PenEvent]:
     """The pen's events, cleaned. Of several interfaces, the one with the most ink counts."""
     pens, refusals = [], []
+    room = MAX_SAMPLES
     for track in read_tracks(text):
-        if track.packets:
-            try:
-                pens.append(_events(track))
-            except DeviceError as refusal:
-                refusals.append(refusal)
+        try:
+            decoder = track.identity.decoder() if track.packets else None
+        except DeviceError as refusal:
+            refusals.append(refusal)
+            continue
+        if decoder:
+            samples = _samples(decoder, track.packets, room)
+            room -= len(samples)
+            pens.append(_cleaned(samples, decoder))
     if not pens:
         raise refusals[0] if refusals else DeviceError("the recording holds no input")
     return max(pens, key=lambda events: sum(event.contact for event in events))
 
 
-def _events(track: Track) -> list[PenEvent]:
-    decoder = track.identity.decoder()
-    start = track.packets[0][0]  # near zero, where a float still resolves microseconds
-    samples = [sample for t, data in track.packets for sample in decoder.decode(t - start, data)]
-    if len(samples) > 3 and all(t == start for t, _ in track.packets):
+def _plain(text: str) -> str:
+    """Without the line ends and blanks that editors and web pages put in."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n")
+    return lines.replace("\t", " ").replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _samples(decoder: Decoder, packets: list[Packet], room: int) -> list[Sample]:
+    start = packets[0][0]  # near zero, where a float still resolves microseconds
+    decoded = (sample for t, data in packets for sample in decoder.decode(t - start, data))
+    samples = list(islice(decoded, room + 1))
+    if len(samples) > room:
+        raise DeviceError(f"the recording is past the limit of {MAX_SAMPLES:,} samples")
+    if len(samples) > 3 and all(t == start for t, _ in packets):
         raise DeviceError("the recording's clock does not advance")
+    return samples
+
+
+def _cleaned(samples: list[Sample], decoder: Decoder) -> list[PenEvent]:
     cleaner = Cleaner(streams=decoder.sensor.streams)
     cleaned = cleaner.clean(samples) + cleaner.silence(math.inf)
     # The cleaner has ended the stroke before any lost samples.

@@ -3,11 +3,13 @@
 import errno
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from enum import IntEnum
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from drivers.decoders.sensor import Identity, Packet
 
+_USB, _BLUETOOTH = 3, 5
 UDEV_REMEDY = (
     "run `kiosk devices --udev-rule | sudo tee /etc/udev/rules.d/70-signature-kiosk.rules`, "
     "then plug the tablet in again"
@@ -30,6 +32,18 @@ class Link(ABC):
     def close(self) -> None: ...
 
 
+class Rank(IntEnum):
+    """Of several devices, the lowest is used."""
+
+    SIGNATURE_PAD = 0  # it is there for nothing else
+    TABLET = 1
+    INCIDENTAL = 2  # many laptops and touch screens list a pen that nobody owns
+
+    @classmethod
+    def of_pen(cls, bus: int, *, has_pressure: bool) -> "Rank":
+        return cls.TABLET if bus in (_USB, _BLUETOOTH) and has_pressure else cls.INCIDENTAL
+
+
 class Candidate(NamedTuple):
     """A device that is present, and not yet opened."""
 
@@ -38,7 +52,7 @@ class Candidate(NamedTuple):
     name: str
     open: Callable[[], Link]
     is_pen: bool = True  # false: no decoder fits it, but it can be recorded
-    is_signature_pad: bool = False
+    rank: Rank = Rank.TABLET
 
 
 def explain(error: Exception, permission_remedy: str = UDEV_REMEDY) -> str:

@@ -13,7 +13,7 @@ from drivers.decoders import evdev as codes
 from drivers.decoders.evdev import EVENT, AbsRange, EvdevIdentity
 from drivers.decoders.sensor import Packet
 from drivers.digitizer import DeviceError
-from drivers.transports.link import Candidate, Link
+from drivers.transports.link import Candidate, Link, Rank
 
 assert sys.platform == "linux"
 
@@ -32,10 +32,12 @@ def candidates() -> Iterator[Candidate]:
             if not (axes and codes.is_pen(_bitmap(node / "device/capabilities/key"), axes)):
                 continue
             name = (node / "device/name").read_text(errors="replace").strip()
+            bus = int((node / "device/id/bustype").read_text(), 16)
         except OSError:  # unplugged meanwhile
             continue
         path = str(NODE_FOLDER / node.name)
-        yield Candidate("evdev", path, name, partial(EvdevLink, path))
+        rank = Rank.of_pen(bus, has_pressure=codes.ABS_PRESSURE in axes)
+        yield Candidate("evdev", path, name, partial(EvdevLink, path), rank=rank)
 
 
 def _bitmap(file: Path) -> frozenset[int]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from drivers.decoders.hid import HidIdentity
+from drivers.decoders.wacom_products import WACOM
 from drivers.transports import hid_link
 from drivers.transports.link import Candidate
 
@@ -15,6 +16,23 @@ _KERNEL_QUEUE = 64
 
 
 def candidates() -> Iterator[Candidate]:
+    return (candidate for candidate, _ in _present())
+
+
+def udev_rules() -> list[str]:
+    """A rule for each pen of another make than Wacom: udev cannot tell those from keyboards."""
+    ids = {
+        f"{identity.bus:04X}:{identity.vendor:04X}:{identity.product:04X}"
+        for candidate, identity in _present()
+        if candidate.is_pen and identity.vendor != WACOM
+    }
+    return [
+        f'ACTION!="remove", SUBSYSTEM=="hidraw", KERNELS=="{each}.*", TAG+="uaccess"'
+        for each in sorted(ids)
+    ]
+
+
+def _present() -> Iterator[tuple[Candidate, HidIdentity]]:
     """From sysfs, which needs no permission and wakes no device."""
     for node in sorted(CLASS_FOLDER.glob("hidraw*")):
         try:
@@ -26,11 +44,11 @@ def candidates() -> Iterator[Candidate]:
 
 
 @lru_cache(maxsize=64)  # the search repeats, and a descriptor is slow to parse
-def _candidate(path: str, uevent: str, descriptor: bytes) -> Candidate:
+def _candidate(path: str, uevent: str, descriptor: bytes) -> tuple[Candidate, HidIdentity]:
     facts = dict(line.partition("=")[::2] for line in uevent.splitlines())
     bus, vendor, product = (int(number, 16) for number in facts["HID_ID"].split(":"))
     identity = HidIdentity(facts["HID_NAME"], bus, vendor, product, descriptor)
-    return hid_link.candidate(path, identity, HidrawLink)
+    return hid_link.candidate(path, identity, HidrawLink), identity
 
 
 class HidrawLink(hid_link.HidLink):

@@ -41,7 +41,8 @@ class PywinusbLink(hid_link.HidLink):
 
         self._queue: SimpleQueue[bytes] = SimpleQueue()
         self._plug_checked = time.monotonic()
-        self._device = hid.HidDevice(path)
+        # `is_plugged` compares the path exactly with SetupAPI's, which is in lower case.
+        self._device = hid.HidDevice(path.lower())
         try:
             self._device.open()
         except hid.HIDError:

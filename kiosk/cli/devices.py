@@ -37,9 +37,7 @@ def devices(
 ) -> None:
     """List the tablets found: ranges, rate and channels, or what is wrong and what to do."""
     if udev_rule:
-        from importlib.resources import files
-
-        print((files("drivers") / "70-signature-kiosk.rules").read_text(), end="")
+        _print_udev_rules()
     elif test:
         window.open_pen_test(context)
     else:
@@ -69,7 +67,7 @@ def record(
     from drivers.recordings.writing import writer_for
 
     # Only a device that the user names is recorded without being a pen: it could be a keyboard.
-    found = [c for c in _candidates(context, port) if (c.is_pen or port) and c.driver != "windows"]
+    found = [c for c in _candidates(context, port) if c.is_pen and c.driver != "windows"]
     with closing(_open_first(found)) as link:
         writer = writer_for(link.identity)
         file = file or _unused_name(writer.suffix)
@@ -81,6 +79,15 @@ def record(
         file.unlink()
         raise DeviceError("the device sent nothing: move the pen on it while recording")
     say(f"saved {len(packets):,} packets in {file}")
+
+
+def _print_udev_rules() -> None:
+    from importlib.resources import files
+
+    from drivers.transports.linux_hidraw import udev_rules
+
+    shipped = (files("drivers") / "70-signature-kiosk.rules").read_text().splitlines()
+    print(*shipped, *udev_rules(), sep="\n")
 
 
 def _candidates(context: typer.Context, port: str | None) -> list["Candidate"]:
@@ -132,7 +139,7 @@ def _report_others(found: list["Candidate"], as_json: bool) -> None:
 
     for other in found:
         if not other.is_pen:
-            remedy = f"if it is one, send us what `kiosk record --port {other.address}` saves"
+            remedy = f"if it is one, `kiosk record --port {other.address}` saves its input"
             _show_problem("hid", other.address, other.name, f"no known pen: {remedy}", as_json)
     for port in port_names():
         if port not in (candidate.address for candidate in found):

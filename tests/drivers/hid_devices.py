@@ -102,8 +102,8 @@ def hidapi(hardware):
         identity = hardware.identity
         common = {"product_id": identity.product, "product_string": identity.name}
         collections = [
-            {"path": rb"\\?\hid#col01", "usage_page": 1, "usage": 2, **common},
-            {"path": rb"\\?\hid#col02", "usage_page": 0xFF0D, "usage": 1, **common},
+            {"path": rb"\\?\HID#Col01", "usage_page": 1, "usage": 2, **common},
+            {"path": rb"\\?\HID#Col02", "usage_page": 0xFF0D, "usage": 1, **common},
         ]
         return collections if hardware.plugged and vendor_id in (0, identity.vendor) else []
 
@@ -131,7 +131,7 @@ def pywinusb(hardware):
             self.device_path = device_path
 
         def open(self, output_only=False, shared=True):
-            if not hardware.obeys or not self.device_path.endswith("col02"):
+            if not hardware.obeys or not self.device_path.lower().endswith("col02"):
                 raise HIDError("Error opening HID device")
             self.hid_caps = SimpleNamespace(feature_report_byte_length=4)
             hardware.handles += 1
@@ -146,7 +146,7 @@ def pywinusb(hardware):
             return int(hardware.set_feature(data))
 
         def is_plugged(self):
-            return hardware.plugged
+            return hardware.plugged and self.device_path == r"\\?\hid#col02"
 
         def close(self):
             hardware.handles -= 1

@@ -12,9 +12,11 @@ KEYS = [ecodes.BTN_TOOL_PEN, ecodes.BTN_TOOL_RUBBER, ecodes.BTN_TOUCH, ecodes.BT
 RANGES = {ecodes.ABS_X: (20000, 100), ecodes.ABS_Y: (10000, 100), ecodes.ABS_PRESSURE: (1000, 0)}
 
 
-def list_in_sysfs(folder, number, keys, axes):
+def list_in_sysfs(folder, number, keys, axes, bus="0003"):
     device = folder / f"sys/event{number}/device"
     (device / "capabilities").mkdir(parents=True)
+    (device / "id").mkdir()
+    (device / "id/bustype").write_text(f"{bus}\n")
     (device / "name").write_text("Test Pen\n")
     (device / "capabilities/key").write_text(f"{keys}\n")
     (device / "capabilities/abs").write_text(f"{axes}\n")

@@ -103,6 +103,33 @@ def test_size(old, new, size):
     assert (device.width, device.height) == pytest.approx(size)
 
 
+def test_a_length_left_over_from_y_is_no_unit_for_tilt():
+    in_centimetres = changed("95 02 81 02", "95 02 65 11 45 04 81 02")
+    in_half_degrees = changed("95 02 81 02", "95 02 65 14 35 e2 45 1e 81 02")
+    assert decode(in_centimetres, TOUCH)[0].tilt_x == 20
+    assert decode(in_half_degrees, TOUCH)[0].tilt_x == 10
+
+
+def test_a_page_set_again_leaves_the_usages_of_other_pages_alone():
+    mixed = changed("09 44 09 3c", "06 00 ff 09 32 05 0d 09 3c")
+    again = changed("09 32 15 00", "09 32 05 0d 15 00", mixed.descriptor)
+    assert decode(again, pen_report(NEAR))[0].in_range
+
+
+@pytest.mark.parametrize(
+    ("descriptor", "limit"),
+    [
+        (bytes(4097), "4096 bytes"),
+        (b"\xa0" * 33, "nests"),
+        (bytes.fromhex("75 01 95 ff" + "18 29 ff 81 02" * 9), "2048 values"),
+    ],
+    ids=["bytes", "depth", "values"],
+)
+def test_limits_of_a_descriptor(descriptor, limit):
+    with pytest.raises(DeviceError, match=limit):
+        replace(PEN, descriptor=descriptor).decoder()
+
+
 def test_each_pen_report_has_its_own_scale():
     finer = changed("26 20 4e", "27 40 9c 00 00", changed("85 07", "85 08").descriptor)
     both = replace(PEN, descriptor=PEN_DESCRIPTOR + finer.descriptor)
@@ -166,9 +193,16 @@ def test_erasers_mice_and_unready_pens_of_older_wacoms_leave_no_ink(identity, re
     assert {event.contact for event in decode(identity, *reports)} == {False}
 
 
+def test_an_art_pen_keeps_its_pressure_through_the_reports_that_hold_its_twist():
+    touch, twist = "02 E0 03 E8 01 F4 4B 6A 36 00", "02 EA 04 4C 01 F4 52 60 00 00"
+    first, second = decode(wacom(0xB8), twist, touch, twist)
+    assert second == first._replace(x=11)
+
+
 def test_an_older_wacoms_touch_interface_is_no_pen():
-    assert wacom(0xD1, 2, 8).is_pen
-    assert not wacom(0xD1, 2, 19).is_pen
+    assert wacom(0xD1, 2, 8).decoder().sensor.pressure
+    with pytest.raises(DeviceError, match="describes no pen"):
+        wacom(0xD1, 2, 19).decoder()
 
 
 def test_pen_mode_is_asked_of_wacom_tablets_alone():

@@ -3,6 +3,7 @@
 import errno
 import os
 import sys
+import time
 
 import pytest
 
@@ -45,6 +46,14 @@ def test_a_tablet_plugged_in_later_is_put_in_pen_mode_each_time(attach, find):
     finder.next(Connected)
     finder.close()
     assert (features(tablet), tablet.handles) == (["02 02", "02 02"], 0)
+
+
+def test_an_idle_tablet_stays_connected(attach, find):
+    tablet = attach(wacom(0xD4))
+    finder = find()
+    finder.next(Connected)
+    time.sleep(0.2)
+    assert (finder.poll(), features(tablet)) == ([], ["02 02"])
 
 
 def test_a_signature_pad_is_wiped_at_start_around_each_capture_and_at_exit(attach, find):

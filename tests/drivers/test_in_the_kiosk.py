@@ -1,0 +1,151 @@
+"""Bytes from an emulated tablet, through the real driver, into the running kiosk."""
+
+import threading
+import time
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+import kiosk
+from drivers.events import PenEvent
+from drivers.finder import TabletFinder
+from kiosk.ink.capture import to_events
+from kiosk.screens import buttons
+from kiosk.screens.geometry import STAGE
+from kiosk.screens.views.customer import Accepted, Sign, TryAgain
+from tests.drivers.hid_devices import STU, STU_TOUCH
+from tests.drivers.serial_tablets import TABLETS, Isdv4, Wacom5
+from tests.screens.rig import PERSON, enrol, running_kiosk
+
+PATIENCE = 30
+WRITER = 28
+
+
+class Desk:
+    """The kiosk, and a hand that holds the pen of a serial tablet."""
+
+    def __init__(self, robot, tablet):
+        self.robot, self.tablet = robot, tablet
+
+    @property
+    def device(self):
+        return self.robot.kiosk.controller.around.pens.device
+
+    def wait_for_tablet(self):
+        self.robot.until(
+            lambda: self.device and "Wacom" in self.device.name and self.tablet.streaming.is_set(),
+            PATIENCE,
+        )
+
+    def play(self, events):
+        """At their own pace, then hovering."""
+        end = events[-1].lifted()
+        hover = [end._replace(t=end.t + n / 100) for n in range(1, 8)]
+        hand = threading.Thread(target=self.tablet.write, args=[events + hover])
+        hand.start()
+        self.robot.until(lambda: not hand.is_alive(), PATIENCE)
+
+    def press(self, button):
+        before, key = self.robot.view, self.robot.kiosk.controls.scene.key_for(button)
+        x, y = self.robot.on_tablet(self.device, key.box.centre)
+        self.play([PenEvent(n / 100, x, y, True, True, 0.5) for n in range(5)])
+        self.robot.until(lambda: self.robot.view is not before, 10 * PATIENCE)  # may compile
+
+    def begin_visit(self):
+        self.robot.type(PERSON)
+        self.press(buttons.NEXT)
+        assert isinstance(self.robot.view, Sign)
+
+    def sign(self, signature):
+        """In the middle of the pad."""
+        x, y = self.robot.on_tablet(self.device, STAGE.centre)
+        across, down = signature.x[signature.down], signature.y[signature.down]
+        dx, dy = x - np.mean([across.min(), across.max()]), y - np.mean([down.min(), down.max()])
+        self.play([e._replace(x=e.x + dx, y=e.y + dy) for e in to_events(signature)])
+
+
+@contextmanager
+def desk_with(tablet, protocol):
+    with running_kiosk(TabletFinder(port=tablet.port, protocol=protocol)) as robot:
+        desk = Desk(robot, tablet)
+        desk.wait_for_tablet()
+        yield desk
+
+
+def stroke(count, rate=100):
+    return [PenEvent(n / rate, 80 + n / 100, 80.0, True, True, 0.5) for n in range(count)]
+
+
+@pytest.mark.parametrize("protocol", TABLETS)
+def test_a_real_signature_is_accepted_and_a_forgery_is_not(plug, shared, protocol):
+    def real(number):
+        return kiosk.read(shared / f"corpora/svc2004-task2/U{WRITER}S{number}.TXT")
+
+    with desk_with(plug(TABLETS[protocol]), "auto") as desk:
+        references = {str(number): real(number) for number in range(1, 6)}
+        desk.robot.counter.enrolments.from_files(PERSON, references, by="test")
+        desk.begin_visit()
+        desk.sign(real(21))
+        desk.press(buttons.DONE)
+        assert isinstance(desk.robot.view, TryAgain)
+        desk.press(buttons.TRY_AGAIN)
+        desk.sign(real(6))
+        desk.press(buttons.DONE)
+        assert isinstance(desk.robot.view, Accepted)
+
+
+def test_no_sample_is_lost_at_1000_reports_a_second_while_frames_stall(plug, monkeypatch):
+    with desk_with(plug(Wacom5), "wacom5") as desk:
+        desk.begin_visit()
+        window, frames = desk.robot.kiosk.window, []
+        show = window.show
+
+        def stall_then_show(widgets):
+            frames.append(time.perf_counter())
+            while time.perf_counter() < frames[-1] + 0.4:  # busy, so that it competes for Python
+                sum(range(10_000))
+            show(widgets)
+
+        monkeypatch.setattr(window, "show", stall_then_show)
+        line = stroke(1500, rate=1000)
+        desk.play(line)
+        capture = desk.robot.view.pad.capture
+        desk.robot.until(lambda: capture.signature().x[-1] == pytest.approx(line[-1].x), PATIENCE)
+        signature = capture.signature()
+    assert len(frames) >= 3
+    assert signature.x[signature.down].tolist() == pytest.approx([event.x for event in line])
+    assert (np.diff(signature.t[signature.down]) > 0).all()
+    assert signature.duration == pytest.approx(1.5, abs=0.5)
+
+
+def test_unplugging_discards_the_half_signature_and_costs_no_try(plug):
+    tablet = plug(Isdv4)
+    with desk_with(tablet, "isdv4") as desk:
+        robot = desk.robot
+        enrol(robot.counter, device=desk.device)
+        desk.begin_visit()
+        tablet.write(stroke(20))
+        robot.until(lambda: robot.view.pad.capture.has_ink, PATIENCE)
+        tablet.unplug()
+        robot.until(lambda: robot.page.title == "Tablet not connected", PATIENCE)
+        tablet.plug_in()
+        desk.wait_for_tablet()
+        assert isinstance(robot.view, Sign)
+        assert not robot.view.pad.capture.has_ink
+        assert robot.counter.people.get(PERSON).failures == 0
+
+
+def test_a_pad_plugged_in_later_takes_over_from_the_mouse_and_is_wiped_on_cancel(attach_hidraw):
+    with running_kiosk(TabletFinder()) as robot:
+        pens = robot.kiosk.controller.around.pens
+        assert pens.mouse_signs
+        pad = attach_hidraw(STU)
+        robot.until(lambda: not pens.mouse_signs, PATIENCE)
+        robot.enter(PERSON)
+        robot.until(lambda: pad.features[-1] == "21 01", PATIENCE)
+        pad.deliver(STU_TOUCH)
+        robot.until(lambda: robot.view.pad.capture.has_ink, PATIENCE)
+        robot.until(lambda: not robot.view.pad.trail.writing, PATIENCE)
+        robot.press(buttons.CANCEL)
+        robot.until(lambda: pad.features[-2:] == ["21 00", "20 00"], PATIENCE)
