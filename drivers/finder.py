@@ -38,7 +38,7 @@ class TabletFinder(Digitizer):
         self._search = Search(driver, port, protocol)
         self._rotation, self._area = rotation, active_area
         self._thread = threading.Thread(target=self._run, name="tablet", daemon=True)
-        self._searched, self._closed = threading.Event(), threading.Event()
+        self._closed = threading.Event()
         self._connected = False
         self._inking = False
         self._must_wipe = False
@@ -47,11 +47,6 @@ class TabletFinder(Digitizer):
     def start(self, wake: Callable[[], object] = lambda: None) -> None:
         super().start(wake)
         self._thread.start()
-
-    def wait_for_first_search(self, timeout: float) -> bool:
-        """Whether a tablet is connected, once that is known or `timeout` seconds have passed."""
-        self._searched.wait(timeout)
-        return self._connected
 
     def attach_window(self, handle: int) -> None:
         """On Windows, read pens through this window. Call it on the window's thread."""
@@ -72,7 +67,6 @@ class TabletFinder(Digitizer):
                 self.problem = self._use_first_tablet()
             except Exception as error:  # from listing the devices
                 self.problem = explain(error)
-            self._searched.set()
             self._closed.wait(SEARCH_SECONDS)
 
     def _use_first_tablet(self) -> str | None:
@@ -119,7 +113,6 @@ class TabletFinder(Digitizer):
         sys.setswitchinterval(_THREAD_TURN_SECONDS)
         self.problem, self._connected = None, True
         self._emit(Connected(placement.device))
-        self._searched.set()
         looked = time.perf_counter()
         while not self._closed.is_set():
             if self._must_wipe:

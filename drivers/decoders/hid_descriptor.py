@@ -22,7 +22,6 @@ _ANGLE_SYSTEMS = (2, 4)
 
 class _Tag(IntEnum):
     INPUT = 0x80
-    OUTPUT = 0x90
     COLLECTION = 0xA0
     FEATURE = 0xB0
     END_COLLECTION = 0xC0

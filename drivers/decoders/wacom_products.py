@@ -87,7 +87,7 @@ _BY_IDS: dict[tuple[int, ...], Product] = {
     (0x0C5,): Product(Intuos, 86680, 54180, 1023, 200, margin=0),
     (0x03F,): Product(Intuos, 87200, 65600, 1023, 200, margin=0),
     (0x0CC,): Product(Intuos, 87200, 65600, 2047, 200, margin=2),
-    (0x057, 0x05B, 0x0FA): Product(Intuos, 95840, 54260, 2047, 200, margin=2),
+    (0x057, 0x059, 0x05B, 0x0FA): Product(Intuos, 95840, 54260, 2047, 200, margin=2),
     (0x0F4, 0x0F8): Product(Intuos, 104480, 65600, 2047, 200, margin=2),
     (0x32A, 0x32B): Product(Intuos, 120140, 67920, 2047, 200, margin=2),
     (0x33B, 0x33C): Product(IntuosWithoutTilt, 15200, 9500, 2047, 100),

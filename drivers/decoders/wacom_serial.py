@@ -9,6 +9,7 @@ from drivers.digitizer import DeviceError
 from drivers.events import PenEvent
 
 BAUD = 9600
+_LONGEST_REPLY = 80
 _MM_PER_INCH = 25.4
 
 # By the start of the model string; the first match counts. Other models state theirs.
@@ -39,7 +40,7 @@ class WacomSerialIdentity:
 
     @property
     def model(self) -> str:
-        return self.model_reply[2:].decode("ascii", "replace").strip()
+        return self.model_reply[2:_LONGEST_REPLY].decode("ascii", "replace").strip()
 
     @property
     def rom(self) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """evemu files, of every version. The oldest hold events alone, with no description."""
 
+import re
 from collections import defaultdict
 from collections.abc import Set
 from dataclasses import dataclass, field
@@ -11,6 +12,10 @@ from drivers.recordings import lines
 
 _KEY_BYTES = 96
 _USUAL_COUNTS_PER_MM = 100
+# Version 1.1 gives an axis's resolution only in the comment that describes it.
+_COMMENTED_RESOLUTION = re.compile(
+    r"Event code (\d\d?) \(ABS_\w+\)(?:\s+# +\w+ +-?\d+){5}\s+# +Resolution +(\d{1,9})"
+)
 
 
 @dataclass
@@ -77,7 +82,7 @@ def parse(text: str) -> list[lines.Track]:
     lines.read_lines(
         text,
         {
-            "N": lambda rest: setattr(node, "name", rest),
+            "N": lambda rest: setattr(node, "name", rest[: lines.LONGEST_NAME]),
             "I": lambda rest: setattr(node, "ids", lines.parse_ids(rest)),
             "P": lambda rest: property_bitmap.extend(bytes.fromhex(rest)),
             "B": bits,
@@ -85,6 +90,9 @@ def parse(text: str) -> list[lines.Track]:
             "E": event,
         },
     )
+    for code, resolution in _COMMENTED_RESOLUTION.findall(text):
+        if (stated := node.axes.get(int(code))) and not stated.resolution:
+            node.axes[int(code)] = stated._replace(resolution=int(resolution))
     node.keys = evdev.set_bits(int.from_bytes(key_bitmap[:_KEY_BYTES], "little"))
     node.properties = evdev.set_bits(int.from_bytes(property_bitmap[:8], "little"))
     return [node.track()]

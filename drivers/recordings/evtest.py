@@ -18,6 +18,7 @@ _EVENT = re.compile(
 )
 _SYNC_CODES = {
     "SYN_REPORT": evdev.SYN_REPORT,
+    "EV_SYN": evdev.SYN_REPORT,
     "Report Sync": evdev.SYN_REPORT,
     "SYN_DROPPED": evdev.SYN_DROPPED,
 }
@@ -36,7 +37,7 @@ def parse(text: str) -> list[lines.Track]:
 def _described(head: str) -> Node:
     node = Node(properties=frozenset(map(int, _PROPERTY.findall(head))))
     if name := _NAME.search(head):
-        node.name = name[1]
+        node.name = name[1][: lines.LONGEST_NAME]
     if ids := _IDS.search(head):
         node.ids = lines.parse_ids(" ".join(ids.groups()))
     keys, kind, code = set(), 0, 0

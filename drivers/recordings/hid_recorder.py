@@ -34,7 +34,7 @@ def parse(text: str) -> list[lines.Track]:
         text,
         {
             "D": select,
-            "N": lambda rest: setattr(current, "name", rest),
+            "N": lambda rest: setattr(current, "name", rest[: lines.LONGEST_NAME]),
             "I": lambda rest: setattr(current, "ids", lines.parse_ids(rest)),
             "R": lambda rest: setattr(current, "descriptor", lines.parse_bytes(rest)),
             "F": lambda rest: setattr(current, "capability", lines.parse_bytes(rest)),

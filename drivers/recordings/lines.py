@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from drivers.decoders.sensor import Identity, Packet
 from drivers.digitizer import DeviceError
 
+LONGEST_NAME = 128  # as in Linux; errors quote it
 MAX_PACKET_BYTES = 16_384  # the longest HID report that Linux takes
 _TAGGED = re.compile(r"^ *([A-Z]):(.*)", re.MULTILINE)
 _STAMP = re.compile(r"\d{1,12}\.\d+")

@@ -66,9 +66,8 @@ def read_events(text: str) -> list[PenEvent]:
 
 
 def _plain(text: str) -> str:
-    """Without the line ends and blanks that editors and web pages put in."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n")
-    return lines.replace("\t", " ").replace("\N{NO-BREAK SPACE}", " ")
+    """Without the blanks that editors and web pages put in."""
+    return text.replace("\t", " ").replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _samples(decoder: Decoder, packets: list[Packet], room: int) -> list[Sample]:

@@ -8,12 +8,12 @@ from drivers.events import PenEvent
 from drivers.transports import serial_port
 from tests.drivers import hid_devices
 
+collect_ignore_glob = [] if sys.platform == "linux" else ["*"]  # the emulated devices need Linux
+
 
 @pytest.fixture(autouse=True)
 def no_real_devices(tmp_path, monkeypatch):
     """No test opens the developer's own tablet, or leaves the threads' turns shortened."""
-    if sys.platform != "linux":
-        pytest.skip("the emulated devices need Linux")
     from drivers.transports import linux_evdev, linux_hidraw
 
     for module in (linux_evdev, linux_hidraw):
@@ -49,7 +49,17 @@ class Watched(finder.TabletFinder):
     def __init__(self, **settings):
         super().__init__(**settings)
         self.events = []
+        self.searches = 0
         self.start()
+
+    def _use_first_tablet(self):
+        self.searches += 1
+        return super()._use_first_tablet()
+
+    def finds_none(self):
+        """Whether a whole search has ended without a connection."""
+        self.until(lambda: self.searches > 1 or self.events)
+        return not self.events
 
     def until(self, condition):
         deadline = time.monotonic() + 15

@@ -116,7 +116,7 @@ def test_after_syn_dropped_the_state_is_read_again_and_the_ink_not_joined(evdev_
 def test_a_node_that_another_program_has_grabbed(evdev_pen, find):
     evdev_pen.busy = True
     finder = find()
-    assert not finder.wait_for_first_search(10)
+    assert finder.finds_none()
     assert "another program holds it" in finder.problem
 
 

@@ -58,13 +58,13 @@ def test_a_keyboard_is_never_opened(attach_hidraw, find):
     keyboard = attach_hidraw(KEYBOARD)
     keyboard.plugged = False  # opening it would now be reported as a problem
     finder = find()
-    assert (finder.wait_for_first_search(10), finder.problem) == (False, None)
+    assert (finder.finds_none(), finder.problem) == (True, None)
 
 
 def test_a_named_device_that_is_absent_or_no_pen_says_so(attach_hidraw, find, tmp_path):
     hid_devices.list_in_sysfs(tmp_path, PEN, 1)
     finder = find(port=str(tmp_path / "hidraw0"))
-    assert not finder.wait_for_first_search(10)
+    assert finder.finds_none()
     assert "no pen there: plug the tablet in" in finder.problem
     attach_hidraw(KEYBOARD)
     finder.until(lambda: "describes no pen" in finder.problem)

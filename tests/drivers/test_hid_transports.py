@@ -35,7 +35,7 @@ def features(hardware):
 
 def test_a_tablet_plugged_in_later_is_put_in_pen_mode_each_time(attach, find):
     finder = find()
-    assert not finder.wait_for_first_search(10)
+    assert finder.finds_none()
     tablet = attach(wacom(0xD4))
     assert finder.next(Connected).device.width == 147.2
     tablet.deliver(bytes.fromhex("02 F1 74 04 FC 0E 9B 03 1B"))
@@ -75,7 +75,7 @@ def test_a_signature_pad_is_wiped_at_start_around_each_capture_and_at_exit(attac
 def test_a_pad_that_cannot_be_opened_or_wiped_is_not_used(attach, find):
     attach(STU).obeys = False
     finder = find()
-    assert not finder.wait_for_first_search(10)
+    assert finder.finds_none()
     assert "did not clear its screen" in finder.problem or "holds it" in finder.problem
 
 
@@ -113,7 +113,7 @@ def test_a_missing_permission_names_the_udev_rule(attach_hidraw, find, monkeypat
     with monkeypatch.context() as patch:
         patch.setattr(os, "open", refuse)
         finder = find()
-        assert not finder.wait_for_first_search(10)
+        assert finder.finds_none()
         assert "no permission to open it: run `kiosk devices --udev-rule" in finder.problem
 
 

@@ -56,6 +56,12 @@ def test_a_line_cut_short_is_named(name):
         read(text[:-12])
 
 
+def test_an_endless_name_does_not_make_an_endless_error():
+    with pytest.raises(InkError, match="describes no pen") as refusal:
+        read(f"R: 1 00\nN: {'x' * 10_000}\nE: 0.0 1 00")
+    assert len(str(refusal.value)) < 300
+
+
 def test_the_limit_on_samples_counts_all_interfaces(monkeypatch):
     monkeypatch.setattr(reading, "MAX_SAMPLES", 2 * POINTS - 1)
     with pytest.raises(InkError, match="limit of 11 samples"):
@@ -67,6 +73,19 @@ def test_of_several_interfaces_the_pen_is_read():
     assert read(f"D: 1\n{mouse}D:0\n{TEXTS['hid']}").strokes == [slice(0, POINTS)]
     with pytest.raises(InkError, match=r"Mouse \(1234:0001\) describes no pen"):
         read(mouse)
+
+
+def test_an_old_evemu_file_has_its_resolution_in_comments():
+    facts = ("Value 0", "Min 0", "Max 20000", "Fuzz 4", "Flat 0", "Resolution 50")
+    described = [f"Event code {n} (ABS_{name})" for n, name in enumerate("XY")]
+    comments = "".join(f"#   {line}\n" for axis in described for line in (axis, *facts))
+    signature = read(comments + TEXTS["evdev"].replace(" 0 0 100\n", " 0 0\n"))
+    assert (signature.x[0], signature.y[0]) == (20, 10)
+
+
+@pytest.mark.parametrize("word", ["Report Sync", "EV_SYN"])
+def test_older_versions_of_evtest(word):
+    assert read(TEXTS["evtest"].replace("SYN_REPORT", word)).strokes == [slice(0, POINTS)]
 
 
 def test_events_without_a_description_keep_their_shape_and_make_up_no_pressure():

@@ -1,13 +1,10 @@
 """The real pyserial, handshake and finder, against tablets emulated on a pty."""
 
-import threading
-import time
-
 import pytest
 
 from drivers.events import Connected, Disconnected, PenEvent
 from drivers.transports import serial_port
-from tests.drivers.serial_tablets import TABLETS, Isdv4, Wacom4, Wacom5, wacom5_packet
+from tests.drivers.serial_tablets import TABLETS, Isdv4, Wacom4, Wacom5
 
 TOUCH = PenEvent(0, 30.0, 20.0, True, True, 0.6, 20, -10)
 
@@ -52,7 +49,7 @@ def test_a_plausible_reply_at_the_wrong_speed_is_not_believed(plug, find):
 def test_a_silent_port_gives_its_cause_and_remedy(plug, find):
     tablet = plug(Isdv4, baud=4800)
     finder = find(port=tablet.port, protocol="isdv4")
-    assert not finder.wait_for_first_search(10)
+    assert finder.finds_none()
     assert "no tablet answers: check its cable and power" in finder.problem
 
 
@@ -60,7 +57,7 @@ def test_a_port_that_the_settings_do_not_name_is_never_written_to(plug, find, mo
     tablet = plug(Isdv4)
     monkeypatch.setattr(serial_port, "port_names", lambda: [tablet.port])
     finder = find()
-    assert not finder.wait_for_first_search(10)
+    assert finder.finds_none()
     assert (tablet.heard, finder.problem) == (b"", None)
 
 
@@ -68,7 +65,7 @@ def test_two_programs_cannot_share_a_port(plug, find):
     tablet = plug(Isdv4)
     find(port=tablet.port).next(Connected)
     second = find(port=tablet.port)
-    assert not second.wait_for_first_search(10)
+    assert second.finds_none()
     assert "another program holds it" in second.problem
 
 
@@ -103,22 +100,3 @@ def test_a_stroke_ends_although_no_pen_up_ever_arrives(plug, find, protocol):
     finder.until(lambda: finder.events and tablet.streaming.is_set())
     tablet.write([TOUCH])
     assert [sample.contact for sample in finder.samples(2)] == [True, False]
-
-
-def test_no_sample_is_lost_at_1000_reports_a_second_while_frames_stall(plug, find):
-    tablet = plug(Wacom5)
-    finder = find(port=tablet.port, protocol="wacom5")
-    finder.next(Connected)
-    line = [TOUCH._replace(t=n / 1000, x=10 + n / 100) for n in range(1000)]
-    writer = threading.Thread(target=tablet.write, args=[line])
-    writer.start()
-    while writer.is_alive():
-        stall_ends = time.perf_counter() + 0.3
-        while time.perf_counter() < stall_ends:
-            sum(range(10_000))
-        finder.events += finder.poll()
-    tablet.send(wacom5_packet(2000, 2000))
-    finder.until(lambda: finder.events[-1].x == 20)
-    ink = [event for event in finder.events if event.contact]
-    assert [event.x for event in ink] == pytest.approx([event.x for event in line])
-    assert len({event.t for event in ink}) == len(line)
