@@ -5,9 +5,9 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +15,7 @@ from typing import Any
 import httpx
 import numpy as np
 
+from benchmarks.crowd import SIGNERS, crowd, open_counter
 from benchmarks.timing import Timing, median, milliseconds, p99
 from drivers.events import DeviceInfo, DeviceKind
 from kiosk import Signature
@@ -22,12 +23,12 @@ from kiosk.counter.counter import Counter
 from kiosk.counter.presence import Readiness
 from kiosk.counter.tokens import Role
 from kiosk.formats.writing import encode
-from kiosk.settings import Settings
 from kiosk.synthetic import Signer
-from templates_store.opening import open_store
-from templates_store.place import Place
 
-PEOPLE, TRIES_EACH, CALLERS = 10, 30, 4
+CROWDS = 10, 100_000
+TRIES_EACH, CALLERS = 30, 4
+FIRST_UNUSED = 5000  # the other benchmarks sign for the same people
+USUAL = "a usual signature"
 PAD = DeviceInfo("Benchmark pad", DeviceKind.TABLET, 160, 100, has_pressure=True)
 # Neither the rate limit nor a lock may stand in for the work that is being timed.
 CONFIG = "[teller]\nrequests_per_minute = 1000000\n[counter]\nmax_failures = 10\n"
@@ -35,64 +36,65 @@ CONFIG = "[teller]\nrequests_per_minute = 1000000\n[counter]\nmax_failures = 10\
 Upload = tuple[str, bytes]
 
 
-def run() -> Iterable[Timing]:
-    with _server() as (counter, api):
-        yield from _verifying(api)
-        yield from _large_uploads(api)
-        yield from _requests(counter, api)
+def run() -> Iterator[Timing]:
+    for people in CROWDS:
+        with _server(crowd(people)) as api:
+            yield from _verifying(api, people)
+    # A store of its own, since these enrol more people.
+    with TemporaryDirectory() as folder, _server(home := Path(folder)) as api:
+        yield from _uploads(api)
+        with open_counter(home) as counter:
+            yield from _requests(counter, api)
 
 
 @contextmanager
-def _server() -> Iterator[tuple[Counter, httpx.Client]]:
-    with TemporaryDirectory() as folder:
-        home = Path(folder)
-        (home / "config.toml").write_text(CONFIG)
-        with (
-            closing(Counter(open_store(Place(home, home)), Settings())) as counter,
-            subprocess.Popen(
-                [sys.executable, "-m", "kiosk", "serve", "--port", "0"],
-                env=os.environ | {"KIOSK_HOME": folder},
-                stdout=subprocess.PIPE,
-                text=True,
-            ) as server,
-        ):
-            try:
-                token = counter.tokens.create("benchmark", Role.ADMIN, by="benchmark")
-                assert server.stdout
-                url = re.findall(r"http://\S+/", server.stdout.readline())[0]
-                headers = {"Authorization": f"Bearer {token}"}
-                with httpx.Client(base_url=f"{url}api", headers=headers, timeout=60) as api:
-                    yield counter, api
-            finally:
-                server.terminate()
+def _server(home: Path) -> Iterator[httpx.Client]:
+    config = home / "benchmark.toml"
+    config.write_text(CONFIG)
+    with open_counter(home) as counter:
+        token = counter.tokens.create("benchmark", Role.ADMIN, by="benchmark")
+    with subprocess.Popen(
+        [sys.executable, "-m", "kiosk", "serve", "--port", "0", "--config", config],
+        env=os.environ | {"KIOSK_HOME": str(home)},
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as server:
+        try:
+            assert server.stdout
+            url = re.findall(r"http://\S+/", server.stdout.readline())[0]
+            headers = {"Authorization": f"Bearer {token}"}
+            with httpx.Client(
+                base_url=f"{url}api", headers=headers, timeout=120, trust_env=False
+            ) as api:
+                yield api
+        finally:
+            server.terminate()
 
 
-def _verifying(api: httpx.Client) -> Iterator[Timing]:
-    signers = {str(seed): Signer(seed) for seed in range(PEOPLE)}
-    enrolments = [
-        _enrol(api, person, [encode(signer.genuine(n), "csv") for n in range(5)])
-        for person, signer in signers.items()
-    ]
-    yield Timing("HTTP", "enrol from five files", median(enrolments))
+def _verifying(api: httpx.Client, people: int) -> Iterator[Timing]:
+    among = f"among {people:,} people"
+    signers = [Signer(seed) for seed in range(SIGNERS)]
     # Each signature is sent once: a second time it would be a replay.
     uploads = [
-        (person, encode(signer.genuine(5 + n), "csv"))
+        (str(person), encode(signer.genuine(FIRST_UNUSED + n), "csv"))
         for n in range(2 * TRIES_EACH)
-        for person, signer in signers.items()
+        for person, signer in enumerate(signers)
     ]
-    for callers, share in ((1, uploads[::2]), (CALLERS, uploads[1::2])):
+    half = len(uploads) // 2
+    for callers, share in ((1, uploads[:half]), (CALLERS, uploads[half:])):
         start = time.perf_counter()
         with ThreadPoolExecutor(callers) as pool:
             taken = list(pool.map(lambda upload: _verify(api, upload), share))
         rate = len(share) / (time.perf_counter() - start)
-        yield Timing("HTTP", f"verifications, {callers} at a time", rate, "a second")
-        yield Timing("HTTP", f"verification, {callers} at a time, p99", p99(taken))
-    files = {"file": uploads[0][1]}
-    yield _route(api, f"identify among {PEOPLE} people", "POST", "/identify", files=files)
+        yield Timing("HTTP", f"verify {among}, {callers} at a time", rate, "a second")
+        yield Timing("HTTP", f"verify {among}, {callers} at a time, p99", p99(taken))
+    yield _route(api, f"look up a person {among}", "GET", "/people/0")
+    yield _route(api, f"identify {among}", "POST", "/identify", files={"file": uploads[0][1]})
 
 
-def _large_uploads(api: httpx.Client) -> Iterator[Timing]:
+def _uploads(api: httpx.Client) -> Iterator[Timing]:
     for what, files in (
+        (USUAL, [encode(Signer(0).genuine(n), "csv") for n in range(15)]),
         ("a 20 s flourish", [encode(_flourish(n), "csv") for n in range(15)]),
         ("a scan", [encode(Signer(1).genuine(n), "png") for n in range(15)]),
     ):
@@ -102,7 +104,7 @@ def _large_uploads(api: httpx.Client) -> Iterator[Timing]:
 
 
 def _requests(counter: Counter, api: httpx.Client) -> Iterator[Timing]:
-    ask = {"counter": counter.name, "person": "0", "purpose": "Withdraw 500.00"}
+    ask = {"counter": counter.name, "person": USUAL, "purpose": "Withdraw 500.00"}
     asking, hearing = [], []
     with ThreadPoolExecutor(1) as pool:
         for n in range(20):
@@ -118,7 +120,6 @@ def _requests(counter: Counter, api: httpx.Client) -> Iterator[Timing]:
     yield Timing("HTTP", "verdict to the waiting caller", median(hearing))
     assert request
     for what, path in (
-        ("look up a person", "/people/0"),
         ("recent visits", "/visits"),
         ("comparison picture", f"/visits/{request.id}/comparison.png"),
         ("receipt", f"/requests/{request.id}/receipt"),

@@ -1,6 +1,7 @@
 """The web application, put together."""
 
 import asyncio
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from kiosk.teller.waiting import Waiting
 _PAGE = Path(__file__).parent / "page"
 
 
-def create_app(counter: Counter) -> FastAPI:
+def create_app(counter: Counter, stopping: Callable[[], bool]) -> FastAPI:
     app = FastAPIOffline(
         title="Signature kiosk",
         version=version("signature-kiosk"),
@@ -33,7 +34,7 @@ def create_app(counter: Counter) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.counter = counter
-    app.state.waiting = Waiting(counter.visits)
+    app.state.waiting = Waiting(counter.visits, stopping)
     app.state.slow_jobs = asyncio.Semaphore(SLOW_JOBS_AT_ONCE)
 
     # The gate checks the token. This only describes it in the schema.

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Mapping
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
@@ -38,6 +38,11 @@ class Problem(BaseModel):
 RESPONSES: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": meaning} for status, (_, meaning) in _STATUSES.items()
 }
+
+
+def answering(media_type: str) -> dict[str, Any]:
+    """A route's options. Given a response class, FastAPI would claim its type for errors too."""
+    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
 
 
 def problem(

@@ -30,7 +30,7 @@ class Server:
 
     def __init__(self, counter: Counter, host: str, port: int, tls: Tls | None = None) -> None:
         config = uvicorn.Config(
-            create_app(counter),
+            create_app(counter, stopping=lambda: self._uvicorn.should_exit),
             ssl_certfile=tls.certificate if tls else None,
             ssl_keyfile=tls.key if tls else None,
             access_log=False,  # paths hold customers' IDs
@@ -49,7 +49,7 @@ class Server:
         except ssl.SSLError:
             names = " and ".join(map(str, files))
             raise CannotServe(f"{names}: not a PEM certificate and its key") from None
-        self._uvicorn = uvicorn.Server(config)
+        self._uvicorn: uvicorn.Server = uvicorn.Server(config)
         self._listener = _listen(host, port, encrypted=tls is not None)
         port, name = self._listener.getsockname()[1], f"[{host}]" if ":" in host else host
         self.url = f"{'https' if tls else 'http'}://{name}:{port}"

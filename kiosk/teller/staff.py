@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from kiosk.counter.presence import Readiness
 from kiosk.counter.tokens import Role
 from kiosk.teller.needs import Caller, TheCounter
+from kiosk.teller.problems import answering
 
 router = APIRouter(tags=["Getting started"])
 
@@ -33,7 +34,7 @@ def list_counters(counter: TheCounter) -> list[CounterState]:
     return [CounterState(name=name, state=state) for name, state in counters]
 
 
-@router.get("/receipt-key", response_class=PlainTextResponse)
-def receipt_key(counter: TheCounter) -> str:
+@router.get("/receipt-key", **answering("text/plain"))
+def receipt_key(counter: TheCounter) -> PlainTextResponse:
     """The public key that checks receipts, as PEM."""
-    return counter.receipts.public_key().decode()
+    return PlainTextResponse(counter.receipts.public_key())

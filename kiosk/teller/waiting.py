@@ -1,6 +1,7 @@
 """Waiting for a request to end. Waiting callers hold no thread, and share one poll."""
 
 import asyncio
+from collections.abc import Callable
 
 from starlette.concurrency import run_in_threadpool
 
@@ -12,12 +13,13 @@ _POLL_SECONDS = 0.05
 
 
 class Waiting:
-    def __init__(self, visits: Visits) -> None:
+    def __init__(self, visits: Visits, stopping: Callable[[], bool]) -> None:
         self._visits = visits
+        self._stopping = stopping
         self._polls: dict[str, asyncio.Task[None]] = {}
 
     async def result(self, visit: Visit, seconds: float) -> Visit:
-        """The request once it has ended, or as it stands after that many seconds."""
+        """The request once it has ended, or as it stands after that long or at shutdown."""
         if visit.state != State.WAITING or not seconds:
             return visit
         if visit.id not in self._polls:
@@ -28,6 +30,8 @@ class Waiting:
     async def _poll(self, visit_id: str) -> None:
         try:
             while (await run_in_threadpool(self._visits.get, visit_id)).state == State.WAITING:
+                if self._stopping():
+                    return
                 await asyncio.sleep(_POLL_SECONDS)
         except (CounterError, StoreError):
             return  # each caller meets the same error when it looks for itself

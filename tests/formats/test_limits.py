@@ -78,6 +78,7 @@ PAST_A_LIMIT = {
     "json values": (lambda: "[" + "[]," * 3_000_000 + "[]]", "200,000"),
     "json nesting": (lambda: "[" * 100_000, "16 levels"),
     "json nesting behind strings": (lambda: "[" + '["]",' * 100_000, "16 levels"),
+    "recorded events": (lambda: "S: isdv4\n" + "E: 0.1 1 a1\n" * 1_000_000, "600,000 events"),
     "duration": (lambda: HEADER + "0,0,0,1\n601,1,1,1\n", "limit of 600"),
     "pixels": (lambda: blank_png(MAX_SIDE, 5000), "pixels"),
     "pixels on a side": (lambda: blank_png(MAX_SIDE + 1, 1), "on a side"),

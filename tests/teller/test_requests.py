@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from kiosk.counter.presence import Readiness
-from tests.teller.rig import ID, PURPOSE, by_another, signed
+from tests.teller.rig import ID, PURPOSE, by_another, client, serving, signed
 
 
 def test_a_caller_waits_for_the_signature_and_gets_a_receipt(branch):
@@ -20,6 +20,17 @@ def test_a_caller_waits_for_the_signature_and_gets_a_receipt(branch):
     assert expected.items() <= receipt["statement"].items()
     assert receipt["statement"]["document_sha256"] == "ab" * 32
     assert receipt["picture_png"].startswith("iVBOR")
+
+
+def test_a_server_that_stops_answers_its_waiting_callers(branch):
+    body = {"counter": "counter", "person": ID, "purpose": PURPOSE}
+    with ExitStack() as stack:
+        pool = stack.enter_context(ThreadPoolExecutor())
+        with serving(branch.counter) as url:
+            teller = stack.enter_context(client(url, branch.tokens["Teller 1"]))
+            asking = pool.submit(teller.post, "/requests?wait=300", json=body)
+            branch.answer()
+        assert asking.result().json()["state"] == "waiting"
 
 
 def test_a_repeat_gives_the_first_result(branch):

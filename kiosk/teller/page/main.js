@@ -4,7 +4,7 @@ import { get, token } from "./api.js";
 import { chosenCounter, lookUp, setUpAsking, showCounters } from "./ask.js";
 import { $, attempt, setText } from "./dom.js";
 import { showRecent } from "./recent.js";
-import { awaitVerdict, needsTheTeller, setUpResult, show, shown, update } from "./result.js";
+import { awaitVerdict, lastShown, needsTheTeller, setUpResult, show, shown, update } from "./result.js";
 
 const POLL_MS = 700;
 
@@ -31,7 +31,7 @@ async function refresh() {
     update(latest.find((visit) => visit.id === shown.id) ?? await shownVisit());
   }
   // A customer who walks up opens the panel, but never from under a teller who is using it.
-  const isNews = (visit) => !visits.some((old) => old.id === visit.id && old.state === visit.state);
+  const isNews = ({ id, state }) => ![...visits, lastShown].some((old) => old?.id === id && old.state === state);
   const news = visits && latest.find((visit) => visit.counter === chosenCounter() && isNews(visit));
   if (news && news.id !== shown?.id && !needsTheTeller()) show(news);
   visits = latest;

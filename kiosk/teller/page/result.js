@@ -7,6 +7,7 @@ import { time, VISIT } from "./words.js";
 const WAIT_SECONDS = 10;
 
 export let shown = null;
+export let lastShown = null;
 
 export const needsTheTeller = () => ["waiting", "see_staff"].includes(shown?.state);
 
@@ -28,9 +29,9 @@ export function setUpResult(onChange) {
 
 // News of the visit on show. A slow poll must not undo a later answer.
 export function update(visit) {
-  const isOpen = (each) => ["waiting", "refused", "see_staff"].includes(each.state);
+  const progress = ({ state }) => ({ waiting: 0, refused: 0, see_staff: 1 })[state] ?? 2;
   if (visit.id !== shown?.id || JSON.stringify(visit) === JSON.stringify(shown)) return;
-  if (isOpen(shown) || !isOpen(visit)) show(visit);
+  if (progress(visit) >= progress(shown)) show(visit);
 }
 
 // The poll would bring the verdict too, but up to a whole turn later.
@@ -42,6 +43,7 @@ export async function awaitVerdict(id) {
 
 export function show(visit) {
   shown = visit;
+  lastShown = visit ?? lastShown;
   $("no-visit").hidden = Boolean(visit);
   $("visit").hidden = !visit;
   $("visit-error").textContent = "";
