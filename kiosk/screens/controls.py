@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from drivers.events import Connected, Disconnected, Event, PenEvent
+from drivers.events import Connected, DeviceKind, Disconnected, Event, PenEvent
 from kiosk.screens import buttons, reach
 from kiosk.screens.buttons import Role
 from kiosk.screens.controller import Controller
@@ -63,7 +63,8 @@ class Controls:
                 pad.lose_samples()
         elif device is not None:
             at, blind = reach.pointer_point(event, device, viewport), not device.is_display
-            self._cursor = at if blind and event.in_range else None
+            # Under a pen display's pen too: many blind tablets call themselves displays.
+            self._cursor = at if event.in_range and device.kind is not DeviceKind.MOUSE else None
             if self._pen.stirs(at, event.contact):
                 self._pen_moved = self._clock()
                 self._controller.stir()

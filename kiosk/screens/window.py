@@ -86,7 +86,7 @@ class Window:
         self._size = size or pygame.Rect((0, 0), WINDOWED_SIZE).clip((0, 0), self._desktop).size
         self._pressed = False
         self._handle_listener: Callable[[int], object] = lambda _: None
-        self._widgets: Sequence[Widget] = ()
+        self.widgets: Sequence[Widget] = ()
         pygame.display.set_caption(_("Signature kiosk"))
         pygame.display.set_icon(icon_image(Icon.PEN, theme.ACCENT, 64))
         self._open(fullscreen=False)
@@ -109,7 +109,7 @@ class Window:
             self._open(fullscreen)
 
     def show(self, widgets: Sequence[Widget]) -> None:
-        self._widgets = widgets
+        self.widgets = widgets
         if patches := self.canvas.show(widgets):
             pygame.display.update(patches)
 
@@ -154,4 +154,4 @@ class Window:
         surface = pygame.display.get_surface()
         assert surface is not None
         self.canvas = Canvas(surface)
-        self.show(self._widgets)
+        self.show(self.widgets)

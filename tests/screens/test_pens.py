@@ -135,14 +135,14 @@ def test_the_pen_reaches_the_buttons_and_a_square_stays_square(device):
         assert np.ptp(rows) == pytest.approx(np.ptp(columns), abs=2)
 
 
-@pytest.mark.parametrize(("device", "cursors"), [(TABLET, 1), (DISPLAY, 0)])
-def test_only_a_blind_pad_has_a_hover_cursor(device, cursors):
+@pytest.mark.parametrize("device", [TABLET, DISPLAY])
+def test_a_cursor_shows_where_the_pen_hovers(device):
     def shown():
         return [each.box.centre for each in robot.kiosk.controls.widgets() if type(each) is Cursor]
 
     with running_kiosk(PlaybackDigitizer(device)) as robot:
         touch(robot, (300, 200), down=False)
-        assert shown() == [pytest.approx((300, 200))] * cursors
+        assert shown() == [pytest.approx((300, 200))]
         robot.pen.play([PenEvent(0, 1, 1, False, in_range=False)], real_time=False)
         robot.settle()
         assert shown() == []

@@ -93,7 +93,7 @@ class InkArea(Widget):
 
 @dataclass(frozen=True)
 class Cursor(Widget):
-    """Where the pen is, for a pad that has no screen of its own."""
+    """Where the pen is."""
 
     def draw(self, painter: Painter) -> None:
         painter.card(self.box, theme.ACCENT, self.box.width, theme.PAPER, 2)

@@ -139,15 +139,20 @@ class Robot:
         self.press(buttons.NEXT)
 
     def sign(self, signature: Signature) -> None:
-        """Write it in the middle of the pad, at its own size and with all its channels."""
+        events = self.strokes(signature)
+        assert self.pen is not None
+        self._play(self.pen, events)
+        self.pause(0.4)
+
+    def strokes(self, signature: Signature) -> list[PenEvent]:
+        """It in the middle of the pad, at its own size and with all its channels."""
         if self.pen is None:
             raise Stuck("there is no playback pen to sign with")
         x, y = self.on_tablet(self.pen.device, _SIGNING_SPACE.centre)
         across, down = signature.x[signature.down], signature.y[signature.down]
         dx, dy = x - (across.min() + across.max()) / 2, y - (down.min() + down.max()) / 2
         events = [e._replace(x=e.x + float(dx), y=e.y + float(dy)) for e in to_events(signature)]
-        self._play(self.pen, [*events, events[-1].lifted()._replace(in_range=False)])
-        self.pause(0.4)
+        return [*events, events[-1].lifted()._replace(in_range=False)]
 
     def wait(self, seconds: float) -> None:
         """Skip ahead in time."""

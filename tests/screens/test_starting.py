@@ -1,0 +1,97 @@
+"""Opening the kiosk, and what it shows until it can serve."""
+
+import threading
+import time
+from contextlib import closing, contextmanager
+
+import pygame
+import pytest
+
+from kiosk.counter.counter import Counter, throwaway_counter
+from kiosk.screens import clerk
+from kiosk.screens.controller import Controller
+from kiosk.screens.loop import Kiosk
+from kiosk.screens.pens import Pens
+from kiosk.screens.simulation.errands import ADMIN, PIN
+from kiosk.screens.simulation.robot import Clock, Robot
+from kiosk.screens.views.home import FirstRun, OutOfService, Starting, Welcome
+from kiosk.screens.views.view import Surroundings
+from kiosk.screens.window import Window
+from kiosk.settings import Settings
+from templates_store.errors import Unavailable
+from templates_store.opening import open_store
+from templates_store.place import Place
+from tests.screens.rig import PERSON, SIGNER, follow
+
+SIMULATOR = '[device]\ndriver = "simulator"\n'
+
+
+@contextmanager
+def starting(open_counter):
+    controller = Controller(Surroundings(Settings(), Pens(None), float), clerk.Clerk(open_counter))
+    with (
+        closing(Window(headless=True)) as window,
+        closing(Kiosk(window, controller, public=True)) as kiosk,
+    ):
+        controller.clerk.start(kiosk.woken.set)
+        yield Robot(kiosk, None, Clock())
+
+
+def reach(robot, view):
+    robot.until(lambda: isinstance(robot.view, view), 60)
+
+
+def test_set_up_goes_on_during_compilation_but_no_customer_is_let_in():
+    compiled = threading.Event()
+    with throwaway_counter(Settings()) as counter:
+        counter.warm_up = compiled.wait
+        with starting(lambda: counter) as robot:
+            reach(robot, FirstRun)
+            counter.admins.add_first(ADMIN, PIN)
+            robot.catch_up()
+            follow(robot, (Starting,))
+            compiled.set()
+            reach(robot, Welcome)
+
+
+def test_a_database_that_is_away_at_the_start_is_waited_for():
+    back = threading.Event()
+
+    def open_counter():
+        if not back.is_set():
+            raise Unavailable("no connection")
+        return counter
+
+    with throwaway_counter(Settings()) as counter, starting(open_counter) as robot:
+        reach(robot, OutOfService)
+        back.set()
+        reach(robot, FirstRun)
+
+
+def test_a_store_that_hangs_does_not_freeze_the_screen(robot, monkeypatch):
+    released = threading.Event()
+    robot.enter(PERSON)
+    monkeypatch.setattr(robot.view._visit, "sign", lambda *_: released.wait(30))
+    monkeypatch.setattr("kiosk.screens.controller.LONGEST_JOB_SECONDS", 0.05)
+    robot.sign(SIGNER.genuine(9))
+    pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_RETURN, mod=0))
+    began = time.monotonic()
+    robot.settle()
+    released.set()
+    assert robot.page.title == "Please see staff"
+    assert time.monotonic() - began < 30
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [("[screen]\nmonitor = 7", "screen.monitor is 7"), ("", "master.key")],
+    ids=["monitor", "key"],
+)
+def test_a_kiosk_that_cannot_start_says_why(cli, home, setting, cause):
+    with closing(Counter(open_store(Place(home, home)), Settings())) as counter:
+        counter.upkeep.key_file.unlink()
+    (home / "config.toml").write_text(SIMULATOR + setting)
+    finished = cli()
+    assert finished.status == 2
+    [line] = finished.err.splitlines()
+    assert cause in line

@@ -1,0 +1,67 @@
+import pygame
+import pytest
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+
+from kiosk.screens.drawing import fonts
+from kiosk.screens.drawing.widgets import Key, Label
+from kiosk.screens.texts import use_language
+from tests.screens.catalogue import TEMPLATE, template
+from tests.screens.tour import tour
+
+FACE = fonts.Face(30, bold=False)
+
+
+@pytest.fixture
+def bracketed(home):
+    """A language, "xx", that puts every text in brackets."""
+    with TEMPLATE.open("rb") as file:
+        catalogue = read_po(file, locale="en")
+    for message in filter(lambda message: message.id, catalogue):
+        forms = message.id
+        message.string = [f"«{form}»" for form in forms] if message.pluralizable else f"«{forms}»"
+    folder = home / "locale" / "xx" / "LC_MESSAGES"
+    folder.mkdir(parents=True)
+    with (folder / "kiosk.mo").open("wb") as file:
+        write_mo(file, catalogue)
+    yield home / "locale"
+    use_language("en", home)
+
+
+def test_the_template_is_in_step_with_the_source():
+    assert TEMPLATE.read_text("utf-8") == template(), "run: python -m tests.screens.catalogue"
+
+
+def test_every_screen_and_button_is_translated(bracketed):
+    use_language("xx", bracketed)
+    for name, window in tour((800, 480)):
+        texts = [each.text for each in window.widgets if isinstance(each, Label)]
+        keys = [each for each in window.widgets if isinstance(each, Key) and each.style]
+        captions = [key.button.label for key in keys if len(key.button.label) > 3]
+        assert any("«" in text for text in texts), name
+        assert all("«" in caption for caption in captions), name
+
+
+def test_the_language_setting_is_used(bracketed, home, cli, monkeypatch):
+    captions = []
+    monkeypatch.setattr(pygame.display, "set_caption", captions.append)
+    (home / "config.toml").write_text('[screen]\nlanguage = "xx"')
+    assert cli("demo").status == 0
+    assert captions == ["«Signature kiosk»"]
+
+
+def test_a_language_without_a_file_is_an_error_that_says_where_it_belongs(home, cli):
+    (home / "config.toml").write_text('[screen]\nlanguage = "de"')
+    finished = cli("demo")
+    assert finished.status == 2
+    assert str(home / "locale" / "de" / "LC_MESSAGES" / "kiosk.mo") in finished.err
+
+
+@pytest.mark.parametrize("pair", ["ЖЩ", "ΩΨ", "ữẫ"])
+def test_the_bundled_font_has_latin_greek_and_cyrillic(pair):
+    first, second = (pygame.image.tobytes(fonts.render(c, FACE, "black")[0], "RGBA") for c in pair)
+    assert first != second  # two missing glyphs would be the same box
+
+
+def test_a_line_that_starts_in_hebrew_is_laid_out_from_the_right():
+    assert [run for _, run in fonts._runs("שלום 12") if run] == ["12", "שלום "]
