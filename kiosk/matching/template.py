@@ -1,6 +1,8 @@
 """One person's references, and the verdict on a query."""
 
 from collections.abc import Iterable, Mapping
+from math import isclose
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
@@ -9,14 +11,21 @@ from kiosk.ink.kinds import Ink, Kind
 from kiosk.ink.signature import Signature
 from kiosk.matching.verdict import Strictness, Verdict
 
-MIN_REFERENCES = 2
+if TYPE_CHECKING:
+    from kiosk.matching.pen.calibration import Calibration
+
+MIN_REFERENCES: Mapping[Kind, int] = {"pen": 1, "paper": 2}
 MAX_REFERENCES = 30
 MAX_LEARNED = 5
+MIN_POINTS = 8
 WEIGHTS = {"log_gabor": 0.35, "euler": 0.20, "ddm": 0.45}
 
 
 class Template:
-    """References of one kind of ink. Immutable."""
+    """References of one kind of ink. Immutable.
+
+    `weights` and `calibration` are for pen data; the thresholds are fitted to the default weights.
+    """
 
     def __init__(
         self,
@@ -24,39 +33,59 @@ class Template:
         learned: Iterable[Ink] = (),
         strictness: Strictness = "balanced",
         weights: Mapping[str, float] | None = None,
+        calibration: "Calibration | None" = None,
     ) -> None:
         self.references, self.learned = tuple(references), tuple(learned)
-        self.strictness, self.weights = strictness, dict(weights or WEIGHTS)
-        if not MIN_REFERENCES <= len(self.references) <= MAX_REFERENCES:
-            raise InkError(f"give {MIN_REFERENCES} to {MAX_REFERENCES} references")
+        self.strictness, self.weights = strictness, dict(WEIGHTS if weights is None else weights)
+        self._calibration = calibration
+        _check_options(strictness, self.weights)
+        _check_inks(self.references, self.learned)
         self.kind: Kind = self.references[0].kind
-        inks = self.references + self.learned
-        if any(ink.kind != self.kind for ink in inks):
-            raise InkError("the references mix pen data and scans")
-        if self.kind == "pen":
-            from kiosk.matching.pen.model import PenModel
+        self._model = self._build(self.references, self.learned)
 
-            self._model = PenModel(inks, strictness, self.weights)
-        else:
-            from kiosk.matching.scans.model import ScanModel
-
-            self._model = ScanModel(inks, strictness)
+    @property
+    def thresholds(self) -> Mapping[Strictness, float]:
+        """For pen data: the threshold at each strictness, for ink like the references."""
+        thresholds: Mapping[Strictness, float] = self._model.thresholds
+        return thresholds
 
     def verify(self, ink: Ink) -> Verdict:
+        self._check(ink)
+        verdict: Verdict = self._model.verify(ink)
+        return verdict
+
+    def learn(self, ink: Ink) -> "Template":
+        """A template that also knows this signature, or this one if that is not safe.
+
+        The enrolled references always stay, and the oldest learnt one makes room.
+        """
+        self._check(ink)
+        if self.kind == "paper" or not self._model.may_learn(ink):
+            return self
+        learned = (*self.learned, ink)[-MAX_LEARNED:]
+        return Template(self.references, learned, self.strictness, self.weights, self._calibration)
+
+    def odd_one_out(self) -> int | None:
+        """The place of the reference that disagrees with the others, if one does."""
+        place: int | None = self._model.odd_one_out()
+        return place
+
+    def _check(self, ink: Ink) -> None:
         if ink.kind != self.kind:
             raise InkError(f"the references are {self.kind} ink, but this is {ink.kind} ink")
         check_query(ink)
-        return self._model.verify(ink)
 
-    def learn(self, ink: Ink) -> "Template":
-        verdict = self.verify(ink)
-        if self.kind == "paper" or verdict.score < verdict.threshold + 1:
-            return self
-        learned = (*self.learned, ink)[-MAX_LEARNED:]
-        return Template(self.references, learned, self.strictness, self.weights)
+    def _build(self, references: tuple[Any, ...], learned: tuple[Any, ...]) -> Any:
+        # Each kind's libraries take a while to import, so only one is loaded.
+        if self.kind == "paper":
+            from kiosk.matching.scans.model import ScanModel
 
-    def odd_one_out(self) -> int | None:
-        return self._model.odd_one_out()
+            return ScanModel(references + learned, self.strictness)
+        from kiosk.matching.pen.calibration import shipped
+        from kiosk.matching.pen.model import PenModel
+
+        calibration = self._calibration or shipped()
+        return PenModel(references, learned, self.strictness, self.weights, calibration)
 
 
 def check_query(ink: Ink) -> None:
@@ -65,7 +94,9 @@ def check_query(ink: Ink) -> None:
         from kiosk.matching.scans.model import check_scan
 
         check_scan(ink)
-    elif ink.down.sum() < 8 or np.ptp(ink.x[ink.down]) + np.ptp(ink.y[ink.down]) == 0:
+        return
+    x, y = ink.x[ink.down], ink.y[ink.down]
+    if len(x) < MIN_POINTS or not (np.count_nonzero(x != x[0]) or np.count_nonzero(y != y[0])):
         raise TooLittleInk("too little ink to be a signature")
 
 
@@ -73,13 +104,42 @@ def check_reference(ink: Ink) -> None:
     """Raise TooLittleInk if the ink is too simple to protect anyone."""
     check_query(ink)
     if isinstance(ink, Signature):
-        x, y = ink.x[ink.down], ink.y[ink.down]
-        if np.hypot(np.diff(x), np.diff(y)).sum() < 1.5 * np.hypot(np.ptp(x), np.ptp(y)):
+        from kiosk.matching.pen.quality import too_simple
+
+        if too_simple(ink):
             raise TooLittleInk("too simple to protect anyone: little more than a line or a tick")
 
 
 def warm_up() -> None:
     """Load or compile every pen kernel."""
     t = np.linspace(0, 1, 100)
-    loops = Signature(t=t, x=t + np.cos(20 * t), y=np.sin(20 * t), down=np.ones(100))
-    Template([loops] * 3).verify(loops)
+    first, second = (
+        Signature(t=t, x=t + np.cos(turns * t), y=np.sin(20 * t), down=np.ones(100))
+        for turns in (20, 30)
+    )
+    Template([first, second]).verify(first)
+
+
+def _check_options(strictness: Strictness, weights: Mapping[str, float]) -> None:
+    if strictness not in get_args(Strictness):
+        raise ValueError(f"strictness must be strict, balanced or lenient, not {strictness!r}")
+    shares = weights.values()
+    if (
+        weights.keys() != WEIGHTS.keys()
+        or min(shares) < 0
+        or not isclose(sum(shares), 1, abs_tol=1e-3)
+    ):
+        raise ValueError(f"weights must be shares for {', '.join(WEIGHTS)} that add up to 1")
+
+
+def _check_inks(references: tuple[Ink, ...], learned: tuple[Ink, ...]) -> None:
+    least = MIN_REFERENCES[references[0].kind] if references else 1
+    if not least <= len(references) <= MAX_REFERENCES:
+        raise InkError(f"give {least} to {MAX_REFERENCES} references, not {len(references)}")
+    if len(learned) > MAX_REFERENCES:
+        raise InkError(f"{len(learned)} learnt references is past the limit of {MAX_REFERENCES}")
+    for ink in references + learned:
+        if ink.kind != references[0].kind:
+            raise InkError("the references mix pen data and scans")
+        if ink.kind == "pen":
+            check_query(ink)

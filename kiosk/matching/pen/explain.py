@@ -5,10 +5,26 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kiosk.ink.lowpass import lowpass
 from kiosk.ink.signature import Floats, Signature
-from kiosk.matching.pen.alignment import align
-from kiosk.matching.pen.curve import Curve, prepare, time_functions
+from kiosk.matching.pen.curve import even_clock, has_pressure
+from kiosk.matching.pen.model import Hand
 from kiosk.matching.template import Template
+
+# Excess over the tolerances: most of an owner's own signature, and plainly another hand.
+USUAL, FOREIGN = 0.1, 0.45
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A signature at the moments that were compared, in its own units. Lifts are shortened."""
+
+    t: Floats
+    x: Floats
+    y: Floats
+    down: NDArray[np.bool_]
+    speed: Floats
+    pressure: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,8 +32,8 @@ class Departures:
     """`departure` and `met` have one value for each point of `query`."""
 
     nearest: Signature
-    reference: Curve
-    query: Curve
+    reference: Trace
+    query: Trace
     departure: Floats
     """From 0, as the owner's own signatures vary, to 1, far outside that."""
     met: NDArray[np.intp]
@@ -25,12 +41,29 @@ class Departures:
 
 
 def departures(template: Template, query: Signature) -> Departures:
-    curve = prepare(query)
-    theirs = time_functions(curve, False)
     inks = [ink for ink in (*template.references, *template.learned) if isinstance(ink, Signature)]
-    nearest = min(inks, key=lambda ink: align(time_functions(prepare(ink), False), theirs)[0])
-    reference = prepare(nearest)
-    ours = time_functions(reference, False)
-    met = align(ours, theirs)[1]
-    departure = np.clip(abs(ours[met] - theirs).mean(1, dtype=np.float64) - 0.3, 0, 1)
-    return Departures(nearest, reference, curve, departure, met)
+    enrolled = len(template.references)
+    references, curve = Hand(inks[:enrolled], inks[enrolled:]).facing(query)
+    comparison = references.compare(curve)
+    best = int(np.argmin([meeting.moments for meeting in comparison.meetings]))
+    path, table = comparison.meetings[best].path, comparison.query.table
+    met = np.zeros(len(table), np.intp)
+    met[path[:, 1]] = path[:, 0]
+    excess = lowpass(references.tolerances[best].excesses(table, path)[met].astype(float), 3)
+    departure = np.clip((excess - USUAL) / (FOREIGN - USUAL), 0, 1)
+    nearest = inks[references.places[best]]
+    usual = _trace(nearest, len(references.specimens[best].table))
+    return Departures(nearest, usual, _trace(query, len(table)), departure, met)
+
+
+def _trace(signature: Signature, count: int) -> Trace:
+    inked = np.flatnonzero(signature.down)
+    clock = even_clock(signature.t[inked], inked)[0]
+    t = np.linspace(0, clock[-1], count)
+    down = np.interp(t, clock, inked - np.arange(len(inked))) % 1 == 0
+    x, y = (np.interp(t, clock, axis[inked]) for axis in (signature.x, signature.y))
+    speed = lowpass(np.hypot(np.gradient(x, t), np.gradient(y, t)), 1)
+    pressure = None
+    if signature.pressure is not None and has_pressure(signature):
+        pressure = np.interp(t, clock, signature.pressure[inked]) * down
+    return Trace(t, x, y, down, speed, pressure)

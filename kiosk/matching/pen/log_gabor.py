@@ -1,0 +1,110 @@
+"""The log-Gabor matcher: the phase of the texture, in the drawn rows and along the pen's path."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kiosk.ink.lowpass import gaussian
+from kiosk.matching.pen.alignment import Path
+from kiosk.matching.pen.compiled import Table, kernel
+from kiosk.matching.pen.filters import filtered
+from kiosk.matching.pen.time_functions import AX, AY, CENTRIPETAL, PRESSURE
+
+BANDWIDTH = 0.55
+HEIGHT, WIDTH, REACH = 12, 32, 2.5
+
+
+def _taps(wavelength: float, reach: int) -> Table:
+    """The even and the odd filter, cut off at `reach` samples."""
+    frequencies = np.arange(1, 128) / 256
+    gains = np.exp(-0.5 * (np.log(frequencies * wavelength) / np.log(BANDWIDTH)) ** 2)
+    waves = np.exp(2j * np.pi * np.outer(np.arange(-reach, reach + 1), frequencies))
+    taps: NDArray[np.complex128] = waves @ gains
+    return np.array([taps.real - taps.real.mean(), taps.imag], np.float32)
+
+
+_ROW_TAPS, _PATH_TAPS = _taps(10, 10), _taps(6, 7)
+_PATH_COLUMNS = np.array([AX, AY, CENTRIPETAL, PRESSURE])
+_SOFT = gaussian(1.0).astype(np.float32)
+
+
+def picture_code(ink: Table) -> Table:
+    """The phases along each row of the drawn signature."""
+    return _phases(_drawn(ink), _ROW_TAPS, 0.3).ravel()
+
+
+def path_code(table: Table) -> Table:
+    """The phases of the finest movements, and last of the pressure, at each moment."""
+    return _phases(table.take(_PATH_COLUMNS, axis=1), _PATH_TAPS, 0.05)
+
+
+def detail(acceleration: Table, contact: Table) -> float:
+    """The log of the movement's mean frequency. A copy drawn with care lacks the quickest part."""
+    return _log_frequency(filtered(acceleration[:2], _SOFT, 1), contact)
+
+
+@kernel
+def path_distances(
+    first: Table, second: Table, touch_first: Table, touch_second: Table, path: Path
+) -> tuple[float, float]:
+    """Soft Hamming distances between two path codes on the pad: of movement, and of pressure."""
+    each, weights = np.zeros(first.shape[1], np.float32), 0.0
+    for step in range(len(path)):
+        i, j = path[step, 0], path[step, 1]
+        weight = touch_first[i] * touch_second[j] + np.float32(1e-6)
+        weights += weight
+        for k in range(len(each)):
+            each[k] += weight * abs(first[i, k] - second[j, k])
+    movement = 0.0
+    for k in range(len(each) - 2):
+        movement += each[k]
+    return movement / weights / (len(each) - 2), (each[-2] + each[-1]) / weights / 2
+
+
+@kernel
+def _log_frequency(rows: Table, contact: Table) -> float:
+    size, change = 1e-12, 1e-12
+    for i in range(1, len(contact) - 1):
+        dx, dy = rows[0, i + 1] - rows[0, i - 1], rows[1, i + 1] - rows[1, i - 1]
+        size += contact[i] * np.sqrt(rows[0, i] ** 2 + rows[1, i] ** 2)
+        change += contact[i] * np.sqrt(dx**2 + dy**2) / 2
+    return float(np.log(change / size))
+
+
+@kernel
+def _drawn(ink: Table) -> Table:
+    """Each row of the picture is a column here. Ink is shared among the four nearest pixels."""
+    image = np.zeros((WIDTH, HEIGHT), np.float32)
+    for i in range(ink.shape[1]):
+        x = min(max((ink[0, i] / REACH + 1) / 2, 0.0), 0.999) * (WIDTH - 1)
+        y = min(max((ink[1, i] / REACH + 1) / 2, 0.0), 0.999) * (HEIGHT - 1)
+        for column in range(int(x), int(x) + 2):
+            for row in range(int(y), int(y) + 2):
+                image[column, row] += ink[2, i] * (1 - abs(x - column)) * (1 - abs(y - row))
+    return image
+
+
+@kernel
+def _phases(signals: Table, taps: Table, faint: float) -> Table:
+    """The cosine and sine of the phase down each column, fading where the response is faint."""
+    count, columns = signals.shape
+    reach = taps.shape[1] // 2
+    code = np.empty((count, 2 * columns), np.float32)
+    padded = np.empty(count + 2 * reach, np.float32)
+    responses, floor = np.zeros((columns, 3, count), np.float32), 1e-12
+    for k in range(columns):
+        for i in range(len(padded)):
+            padded[i] = signals[min(max(i - reach, 0), count - 1), k]
+        for part in range(2):
+            for tap in range(taps.shape[1]):
+                for i in range(count):
+                    responses[k, part, i] += taps[part, tap] * padded[np.uintp(i + tap)]
+        for i in range(count):
+            responses[k, 2, i] = np.sqrt(responses[k, 0, i] ** 2 + responses[k, 1, i] ** 2)
+            floor += responses[k, 2, i]
+    floor *= faint / signals.size
+    for k in range(columns):
+        for i in range(count):
+            scale = 1 / (responses[k, 2, i] + floor)
+            code[i, 2 * k] = responses[k, 0, i] * scale
+            code[i, 2 * k + 1] = responses[k, 1, i] * scale
+    return code
