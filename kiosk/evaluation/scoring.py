@@ -97,7 +97,7 @@ def _trials(job: Job, protocol: Protocol) -> Iterator[Trial]:
                 offers, own = {"genuine": own[:later], "forged": forged}, own[later:]
                 for ink in (ink for lesson in protocol.lessons for ink in offers[lesson]):
                     template = template.learn(ink)
-            raises = raises or _raises(template, build)
+            raises = raises or _raises(template, build, _changed(references, protocol.queries))
         copies = list(map(protocol.forger, forged, cycle(own))) if protocol.forger else forged
         verify = partial(_verify_all, template)
         yield Trial(
@@ -143,10 +143,14 @@ def _enrol(genuine: list[Ink], count: int, build: Callable[..., Template]) -> in
     return None
 
 
-def _raises(template: Template, build: Callable[..., Template]) -> dict[str, float]:
+def _raises(
+    template: Template, build: Callable[..., Template], like: list[Ink]
+) -> dict[str, float]:
+    """The bars depend on the query's channels, so they are read off ink like the queries."""
     references, learned = template.references, template.learned
+    query = next((ink for ink in like if _passes(check_query, ink)), references[0])
     bars = {
-        level: build(references, learned, strictness=level).verify(references[0]).threshold
+        level: build(references, learned, strictness=level).verify(query).threshold
         for level in get_args(Strictness)
     }
     return {level: bar - bars[template.strictness] for level, bar in bars.items()}

@@ -79,7 +79,7 @@ def summarise(everyone: Trials) -> Summary:
 
 def score_names(trials: Trials) -> list[str]:
     first = next(v for own in trials.values() for trial in own for v in trial.genuine if v)
-    return [*first.matchers, FUSED]
+    return [*first.matchers, FUSED] if len(first.matchers) > 1 else [FUSED]
 
 
 def scores(trials: Trials, group: Group, name: str = FUSED) -> list[Floats]:

@@ -88,7 +88,7 @@ def _pen(template: Template, signature: Signature, unit: float, footer: float) -
             canvas.line((corner + across * reference.t + up * usual)[run], GREY, 1.5)
         draw_strokes(canvas, corner + across * query.t + up * given, query.down, None, colours, 2.2)
     legend = complex(WIDTH - 30, INK_HEIGHT + 23)
-    canvas.text(legend, "grey: the reference; coloured: this signature", INK, 17, "rs")
+    canvas.text(legend, "grey: the reference; gaps: pen lifts, shortened", INK, 17, "rs")
     return canvas
 
 

@@ -24,11 +24,13 @@ def warm_share(png):
     return (red > blue + 40).sum() / (abs(red - blue) > 40).sum()
 
 
-@pytest.mark.parametrize(("corpus", "suffix"), [("site", "csv"), ("paper_site", "png")])
-def test_a_forgery_departs_more_than_the_owner(request, corpus, suffix):
-    person = request.getfixturevalue(corpus) / "p0"
-    *references, own = (kiosk.read(person / f"genuine/{n}.{suffix}") for n in range(1, 7))
-    template, forged = kiosk.Template(references), kiosk.read(person / f"forged/1.{suffix}")
+@pytest.mark.parametrize(
+    ("corpus", "other"), [("site", "p0/forged/1.csv"), ("paper_site", "p1/genuine/1.png")]
+)
+def test_another_hand_departs_more_than_the_owner(request, corpus, other):
+    folder = request.getfixturevalue(corpus)
+    *references, own = map(kiosk.read, sorted((folder / "p0/genuine").iterdir())[:6])
+    template, forged = kiosk.Template(references), kiosk.read(folder / other)
     usual, departing = (warm_share(comparison_png(template, query)) for query in (own, forged))
     assert usual < 0.3
     assert departing > usual + 0.1
@@ -41,6 +43,16 @@ def test_there_is_no_pressure_chart_without_pressure():
     )
     assert pen.shape[1] == mouse.shape[1] == 600
     assert len(pen) > len(mouse)
+
+
+def test_a_long_caption_is_wrapped_under_the_same_picture():
+    template, query = kiosk.Template(REFERENCES), SIGNER.forgery(0)
+    plain, short, long = (
+        pixels(comparison_png(template, query, caption="too slow " * n)) for n in (0, 1, 20)
+    )
+    assert len(plain) < len(short) < len(long)
+    assert np.array_equal(long[: len(plain)], plain)
+    assert long[len(short) - 20 :].min() < 100
 
 
 def test_threads_draw_the_same_picture():

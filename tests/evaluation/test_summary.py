@@ -9,7 +9,10 @@ from kiosk.matching.verdict import Verdict
 def trial(genuine, skilled, random=(), spare_tries=0):
     """The threshold is 0, and 2 when strict."""
     groups = (
-        [None if score is None else Verdict(score, 0, {"only": -score}) for score in scores]
+        [
+            None if score is None else Verdict(score, 0, {"wrong": -score, "none": 0})
+            for score in scores
+        ]
         for scores in (genuine, skilled, random)
     )
     return Trial(*groups, {"strict": 2.0, "balanced": 0.0}, spare_tries)
@@ -32,7 +35,7 @@ def test_rates_count_unusable_ink_as_refused_and_the_threshold_as_accepted():
     assert (balanced.genuine.low, balanced.genuine.high) == (0, 3 / 4)
     assert summary.worst == {"genuine": {"a": 3 / 4}, "skilled": {"a": 1 / 4}}
     assert summary.equal_error["skilled"]["fused"].rate == 1 / 8
-    assert summary.equal_error["skilled"]["only"].rate == 7 / 8
+    assert summary.equal_error["skilled"]["wrong"].rate == 7 / 8
 
 
 def test_a_visit_fails_after_three_refusals_and_a_forger_needs_one_accept():
