@@ -163,7 +163,9 @@ def _starting() -> Iterator[Timing]:
 def _watch(scene: str, **environment: str) -> dict[str, float]:
     """Run `kiosk` as a process of its own."""
     environment |= {"KIOSK_HOME": str(crowd(SIGNERS)), "SDL_VIDEODRIVER": _video_driver()}
+    (config := crowd(SIGNERS) / "full-screen.toml").write_text('screen.fullscreen = "always"')
     command = [sys.executable, "-m", "benchmarks.watched_kiosk", scene, str(time.time())]
+    command += ["--config", str(config)]
     return json.loads(subprocess.check_output(command, env=os.environ | environment))
 
 

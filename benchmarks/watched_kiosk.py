@@ -1,4 +1,4 @@
-"""`kiosk` with a stopwatch on its window: watched_kiosk start|idle|visit TIME_OF_LAUNCH.
+"""`kiosk` with a stopwatch on its window: start|idle|visit TIME_OF_LAUNCH [OPTION...]
 
 It imports nothing early that the kiosk would import late.
 """
@@ -75,4 +75,4 @@ if __name__ == "__main__":
 
     Window.show = show_and_note
     threading.Thread(target=_report, args=[sys.argv[1], float(sys.argv[2])], daemon=True).start()
-    main([])
+    main(sys.argv[3:])

@@ -64,7 +64,7 @@ def test_a_surprise_names_its_line_and_the_rest_is_still_played(simulate):
 
 
 def test_real_signatures_enrol_accept_and_refuse_a_forgery(simulate, shared):
-    writer = shared / "corpora" / "svc2004-task2" / "U1S"
+    writer = shared / "corpora" / "svc2004-task2" / "U2S"
     finished = simulate(
         f'enrol 1 "{writer}[1-7].TXT"\n'
         f'visit 1 "{writer}8.TXT" accepted\n'
@@ -78,7 +78,7 @@ def test_a_script_as_typed_on_windows(tmp_path, encoding):
     (tmp_path / "签名").mkdir()
     for n in range(5):
         write(SIGNER.genuine(n), tmp_path / "签名" / f"{n}.csv")
-    text = "Enroll\tO'1 签名\r\n\r\nWAIT 1.5 Hours\r\nVisit O'1 签名\\0.csv Refused \r\n"
+    text = "Enroll\tO'1 签名\r\n\r\nWAIT\xa01.5 Hours\r\nVisit O'1 签名\\0.csv Refused \r\n"
     (tmp_path / "script.txt").write_bytes(text.encode(encoding))
     enrol, wait, visit = read_script(tmp_path / "script.txt", references=5)
     assert (type(enrol), enrol.person, len(enrol.signatures)) == (Enrol, "O'1", 5)

@@ -25,8 +25,7 @@ class InkLayer:
 
     def __init__(self, viewport: Viewport) -> None:
         self._viewport = viewport
-        self._sheet = pygame.Surface(viewport.size, pygame.SRCALPHA)
-        self._sheet.fill(_CLEAR)
+        self._sheet = _clear_sheet((0, 0))
         self._trail: Trail | None = None
         self._inked: pygame.Rect | None = None
         self._drawn = 0
@@ -37,7 +36,11 @@ class InkLayer:
         """Draw what has been written since the last call, and say which pixels that changed."""
         wiped = None
         if trail is not self._trail:
-            if wiped := self._inked:
+            wiped = self._inked
+            if trail is None or self._trail is None:
+                # Made as the pad appears, so that neither the first dab nor an idle kiosk pays.
+                self._sheet = _clear_sheet(self._viewport.size if trail else (0, 0))
+            elif wiped:
                 self._sheet.fill(_CLEAR, wiped)
             self._trail, self._inked, self._drawn, self._last = trail, None, 0, None
         dabs = trail.dabs[self._drawn :] if trail else []
@@ -91,6 +94,12 @@ class InkLayer:
             alpha = pygame.surfarray.pixels_alpha(self._sheet.subsurface(area))
             np.maximum(alpha, (cover.clip(0, 1) * 255).astype(np.uint8), out=alpha)
         return area
+
+
+def _clear_sheet(size: tuple[int, int]) -> pygame.Surface:
+    sheet = pygame.Surface(size, pygame.SRCALPHA)
+    sheet.fill(_CLEAR)
+    return sheet
 
 
 def _around(areas: Iterable[pygame.Rect | None]) -> pygame.Rect | None:

@@ -73,7 +73,10 @@ def _pad(page: PadPage) -> Widgets:
         yield Label(strip, page.aside, theme.LEAD, RIGHT)
     for number, png in enumerate(page.thumbnails):
         box = strip.columns(len(page.thumbnails), 8)[number]
-        if png is None:
+        if png is None and number == page.thumbnails.index(None):
+            yield Card(box, theme.ACCENT_TINT, theme.ACCENT, radius=10, weight=2)
+            yield Label(box, str(number + 1), theme.STRONG._replace(colour=theme.ACCENT), MIDDLE)
+        elif png is None:
             yield Card(box, theme.WELL, "", radius=10)
             yield Label(box, str(number + 1), theme.SMALL_STRONG, MIDDLE)
         else:

@@ -101,6 +101,7 @@ def _text(path: Path) -> str:
 def _words(line: str) -> list[str]:
     lexer = shlex.shlex(line, posix=True)
     lexer.whitespace_split = True
+    lexer.whitespace += "\N{NO-BREAK SPACE}"  # as pasted from a web page
     lexer.escape = ""  # a backslash belongs to a Windows path
     lexer.quotes = '"'  # and an apostrophe to a name
     return list(lexer)
