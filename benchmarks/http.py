@@ -95,6 +95,7 @@ def _verifying(api: httpx.Client, people: int) -> Iterator[Timing]:
 def _uploads(api: httpx.Client) -> Iterator[Timing]:
     for what, files in (
         (USUAL, [encode(Signer(0).genuine(n), "csv") for n in range(15)]),
+        ("a 1 s initial", [encode(_initial(n), "csv") for n in range(15)]),
         ("a 20 s flourish", [encode(_flourish(n), "csv") for n in range(15)]),
         ("a scan", [encode(Signer(1).genuine(n), "png") for n in range(15)]),
     ):
@@ -144,6 +145,12 @@ def _verify(api: httpx.Client, upload: Upload) -> float:
     if response.json()["score"] is None:
         raise RuntimeError(f"the signature was never matched: {response.text}")
     return response.elapsed.total_seconds() * 1000
+
+
+def _initial(n: int) -> Signature:
+    whole = Signer(20).genuine(n)
+    first_second = whole.t < whole.t[whole.down][0] + 1
+    return Signature(**{name: values[first_second] for name, values in whole.channels.items()})
 
 
 def _flourish(n: int) -> Signature:
