@@ -5,11 +5,12 @@ import os
 from importlib import import_module
 
 AREAS = ("matching", "screen", "counter", "gallery", "evaluation", "http")
+ONLY_IF_NAMED = ("endurance",)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("areas", nargs="*", metavar="AREA", help=", ".join(AREAS))
+parser.add_argument("areas", nargs="*", metavar="AREA", help=", ".join(AREAS + ONLY_IF_NAMED))
 areas = parser.parse_args().areas or AREAS
-if unknown := set(areas) - set(AREAS):
+if unknown := set(areas) - set(AREAS + ONLY_IF_NAMED):
     parser.error(f"no such area: {', '.join(sorted(unknown))}")
 # Before NumPy is loaded, so that the product and its peer both have one thread.
 os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")

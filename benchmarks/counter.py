@@ -53,10 +53,11 @@ def _refusals(counter: Counter) -> Iterator[Timing]:
     known, unknown = [], []
     for seed in [*range(SIGNERS)] * 3:
         ink = Signer(99).genuine(next(_unused))
-        known += milliseconds(partial(counter.visits.walk_up(str(seed)).sign, ink, PAD), 1)
+        for person_id, taken in ((str(seed), known), (f"nobody-{next(_unused)}", unknown)):
+            visit = counter.visits.walk_up(person_id)
+            visit.prepare()
+            taken += milliseconds(partial(visit.sign, ink, PAD), 1)
         counter.people.unlock(str(seed), by="benchmark")
-        nobody = counter.visits.walk_up(f"nobody-{next(_unused)}")
-        unknown += milliseconds(partial(nobody.sign, ink, PAD), 1)
     yield Timing("library", "refuse a customer, known ID", median(known))
     yield Timing("library", "refuse a customer, unknown ID", median(unknown))
 

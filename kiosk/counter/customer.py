@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -12,7 +13,7 @@ from kiosk.counter.desk import Desk
 from kiosk.counter.errors import CounterError, NotFound, StoreError
 from kiosk.counter.lockout import Lockout
 from kiosk.counter.records import Origin, Outcome, State, Try, Visit
-from kiosk.counter.tries import Tries
+from kiosk.counter.tries import Prepared, Tries
 from kiosk.ink.errors import TooLittleInk
 from kiosk.ink.signature import Signature
 from kiosk.matching.template import check_query
@@ -20,6 +21,8 @@ from templates_store.transaction import Transaction
 
 CUSTOMER = "customer"
 _SHORT_INKS_BEFORE_STAFF = 3
+# Longer than most matching, so that a refusal's delay says nothing of whom it was matched with.
+QUICKEST_REFUSAL_SECONDS = 0.025
 
 _log = logging.getLogger(__name__)
 
@@ -49,12 +52,22 @@ class CustomerVisit:
         self._requested = request_id is not None
         self._id = request_id or secrets.token_hex(12)
         self._short_inks = 0
+        self._prepared: Prepared | None = None
+
+    def prepare(self) -> None:
+        """Do, while the customer writes, what needs no signature. Optional, and never raises."""
+        with suppress(Exception):  # `sign` meets the same trouble, and answers for it
+            self._prepared = self._tries.prepare(self._person_id)
 
     def sign(self, signature: Signature | None, device: DeviceInfo) -> Answer:
         """Never raises: whatever goes wrong sends the customer to staff. None is an empty pad."""
         try:
             if signature is not None and _is_enough(signature):
-                return self._try(signature, Origin.of(device))
+                soonest = time.monotonic() + QUICKEST_REFUSAL_SECONDS
+                answer = self._try(signature, Origin.of(device))
+                if answer.reply != Reply.ACCEPTED:
+                    time.sleep(max(soonest - time.monotonic(), 0))
+                return answer
             self._short_inks += 1
             if self._short_inks < _SHORT_INKS_BEFORE_STAFF:
                 return Answer(Reply.TOO_SHORT)
@@ -82,7 +95,7 @@ class CustomerVisit:
             )
             if not reservation.needs_judging:
                 return self._answer(transaction, reservation.record)
-        finding = self._tries.examine(reservation)
+        finding = self._tries.examine(reservation, self._prepared)
         with self._desk.store.write() as transaction:
             return self._answer(transaction, self._tries.settle(transaction, reservation, finding))
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from kiosk.counter.records import Origin, Outcome, Reference, Source
 from kiosk.ink.kinds import Ink
 from kiosk.ink.signature import Signature
@@ -50,7 +48,4 @@ def by_mouse(references: Sequence[Reference]) -> bool:
 
 
 def has_pressure(ink: Ink) -> bool:
-    """A constant is what a mouse or a web page gives for a channel that it lacks."""
-    if not isinstance(ink, Signature) or ink.pressure is None:
-        return False
-    return bool(np.ptp(ink.pressure[ink.down]) > 0)
+    return isinstance(ink, Signature) and ink.has_pressure

@@ -17,7 +17,7 @@ from kiosk.counter.shelves import RecordKind
 from kiosk.ink.errors import InkError
 from kiosk.ink.kinds import Ink
 from kiosk.matching.replay import is_replay
-from kiosk.matching.template import check_query
+from kiosk.matching.template import Template, check_query
 from templates_store.transaction import Transaction
 
 
@@ -35,6 +35,16 @@ class Reservation:
     @property
     def needs_judging(self) -> bool:
         return self.record.outcome == Outcome.INTERRUPTED
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A template built in advance. It serves only while these are still the stored references."""
+
+    references: Sequence[Reference]
+    stored_inks: Sequence[bytes]
+    inks: Sequence[tuple[Reference, Ink]]
+    template: Template
 
 
 @dataclass(frozen=True)
@@ -93,23 +103,33 @@ class Tries:
             fingerprints=dossier.fingerprints(transaction, person.handle),
         )
 
-    def examine(self, reservation: Reservation) -> Finding:
+    def prepare(self, person_id: str) -> Prepared:
+        """For a pen signature that is still being written. It counts as nothing."""
+        with self._desk.store.read() as transaction:
+            person = dossier.find(transaction, person_id)
+            if person and not person.staff_check_only and (references := person.of_kind("pen")):
+                stored_inks = dossier.stored_inks(transaction, person, references)
+            else:
+                references, stored_inks, _ = decoy(self._desk.settings.counter.references)
+        return self._prepare(references, stored_inks)
+
+    def examine(self, reservation: Reservation, prepared: Prepared | None = None) -> Finding:
         rules, ink, record = self._desk.settings.counter, reservation.ink, reservation.record
         references, stored_inks, fingerprints = (
             (reservation.references, reservation.stored_inks, reservation.fingerprints)
             if reservation.references
             else decoy(rules.references)
         )
-        inks = list(zip(references, map(decode_ink, stored_inks), strict=True))
-        template = self._desk.template(inks)
-        judgement = judge(template, references, fingerprints, ink, record.origin)
+        if not prepared or (prepared.references, prepared.stored_inks) != (references, stored_inks):
+            prepared = self._prepare(references, stored_inks)
+        judgement = judge(prepared.template, references, fingerprints, ink, record.origin)
         if (
             rules.learn
             and judgement.outcome == Outcome.ACCEPTED
             and reservation.person
             and learning.may_learn(reservation.person, record.origin, record.at)
         ):
-            return Finding(judgement, learning.displaced(template, inks, ink))
+            return Finding(judgement, learning.displaced(prepared.template, prepared.inks, ink))
         return Finding(judgement, None)
 
     def settle(self, transaction: Transaction, reservation: Reservation, finding: Finding) -> Try:
@@ -145,6 +165,10 @@ class Tries:
                 record = replace(record, learnt=True)
         self._keep_record(transaction, replace(reservation, person=person), record)
         return record
+
+    def _prepare(self, references: Sequence[Reference], stored_inks: Sequence[bytes]) -> Prepared:
+        inks = list(zip(references, map(decode_ink, stored_inks), strict=True))
+        return Prepared(references, stored_inks, inks, self._desk.template(inks))
 
     def _keep_ink(self, transaction: Transaction, reservation: Reservation) -> None:
         content = encode_ink(reservation.ink)

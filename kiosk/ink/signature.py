@@ -74,6 +74,11 @@ class Signature:
         return f"<Signature: {len(self)} points, {len(self.strokes)} strokes>"
 
     @property
+    def has_pressure(self) -> bool:
+        """A constant is what a mouse or a web page gives for a channel that it lacks."""
+        return self.pressure is not None and bool(np.ptp(self.pressure[self.down]) > 0)
+
+    @property
     def channels(self) -> dict[str, NDArray[np.float64 | np.bool_]]:
         """The channels that are present, by name: `Signature(**channels)` is a copy."""
         return {name: values for name, values in vars(self).items() if values is not None}

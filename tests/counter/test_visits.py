@@ -211,3 +211,16 @@ def test_playback_counts_as_a_tablet(counter):
     enrol(counter)
     playback = replace(TABLET, kind="playback")
     assert sign(counter, genuine(5), device=playback).reply == Reply.ACCEPTED
+
+
+@only_sqlite
+def test_a_prepared_visit_builds_no_template_unless_the_references_change(counter, monkeypatch):
+    enrol(counter)
+    visit = counter.visits.walk_up("1001")
+    visit.prepare()
+    with monkeypatch.context() as patch:
+        patch.setattr(tries, "decode_ink", lambda _: 1 / 0)
+        assert visit.sign(stranger(0), TABLET).reply == Reply.TRY_AGAIN
+    enrol(counter, signer=2, replace=True)
+    assert visit.sign(genuine(5), TABLET).reply == Reply.TRY_AGAIN
+    assert visit.sign(genuine(5, signer=2), TABLET).reply == Reply.ACCEPTED
