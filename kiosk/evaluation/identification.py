@@ -51,7 +51,7 @@ def run(
     templates, queries = {}, {}
     usable = in_parallel(_usable, corpus.writers, "Reading", cores)
     for writer, inks in zip(corpus.writers, usable, strict=True):
-        thirds = min(max(training_count(len(inks)), MIN_REFERENCES), MAX_REFERENCES)
+        thirds = min(max(training_count(len(inks)), MIN_REFERENCES["paper"]), MAX_REFERENCES)
         count = references or (PEN_REFERENCES if corpus.kind == "pen" else thirds)
         if len(inks) > count:
             templates[writer.id] = Template(inks[:count], strictness=strictness)
