@@ -30,6 +30,6 @@ def in_parallel(
         return collect(map(work, jobs))
     # The workers inherit this. Without it, each would start a thread for every core.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    leave_ctrl_c_to_parent = signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(cores, get_context("spawn"), *leave_ctrl_c_to_parent) as pool:
+    end_quietly_on_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_DFL)
+    with ProcessPoolExecutor(cores, get_context("spawn"), *end_quietly_on_ctrl_c) as pool:
         return collect(pool.map(work, jobs))

@@ -124,7 +124,7 @@ def _counts(trials: Sequence[Trial], group: Group, level: str | None, tries: int
     for trial in trials:
         accepted = _accepted(getattr(trial, group), trial.raises[level] if level else 0.0)
         if len(accepted) >= tries:
-            let_in = sliding_window_view(accepted, tries).any(axis=1)
+            let_in = sliding_window_view(accepted, tries).max(axis=1)
             counts += np.sum(let_in != (group == "genuine")), len(let_in)
     return counts
 

@@ -81,7 +81,11 @@ def _share(rate: Rate | None) -> str:
 
 
 def _rate(rate: Rate | None) -> str:
-    return f"{_share(rate)} {f'({100 * rate.low:.1f}-{100 * rate.high:.1f})':<11}" if rate else "-"
+    if not rate:
+        return "-"
+    # Resampling cannot bound a rate of which no case was seen.
+    spread = f"({100 * rate.low:.1f}-{100 * rate.high:.1f})" if rate.rate else "(no error)"
+    return f"{_share(rate)} {spread:<11}"
 
 
 def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:

@@ -43,7 +43,7 @@ def comparison_png(template: Template, query: Ink, width: int = WIDTH, caption: 
     canvas.text(630 + 38j, "This signature", INK, 22, "ls")
     canvas.line([600 + 20j, 600 + 365j], RULE)
     canvas.text(945 + 31j, "as usual", INK, 17, "rm")
-    canvas.stroke(np.linspace(960, 1090) + 31j, _colours(np.linspace(0, 1)), 8)
+    canvas.stroke(np.linspace(960, 1090, dtype=np.complex128) + 31j, _colours(np.linspace(0, 1)), 8)
     canvas.text(1105 + 31j, "departs", INK, 17, "lm")
     return canvas.png(METADATA)
 

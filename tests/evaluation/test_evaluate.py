@@ -6,7 +6,9 @@ import pytest
 from PIL import Image
 
 import kiosk
+from kiosk.evaluation import studies
 from kiosk.evaluation.rates import equal_error_rate
+from kiosk.evaluation.scoring import run_job
 from kiosk.formats.writing import write
 from kiosk.synthetic import Signer
 
@@ -83,6 +85,19 @@ def test_table_one_for_both_methods(evaluate, site):
     assert accuracies == sorted(accuracies, reverse=True)
 
 
+def test_folds_score_nobody_with_a_calibration_fitted_on_them(cli, evaluate, tmp_path, monkeypatch):
+    cli("synth", tmp_path / "site", "--people", 6, "--genuine", 6, "--forged", 2)
+    jobs = []
+    monkeypatch.setattr(studies, "run_job", lambda job: jobs.append(job) or run_job(job))
+    folds, shipped = evaluate(tmp_path / "site", "--protocol", "first", "--calibration", "folds")
+    marks = {job.writer.mark for job in jobs}
+    for job in jobs[:6]:
+        assert set(job.calibration.writers) == marks - {job.writer.mark}
+    assert [job.calibration for job in jobs[6:]] == [None] * 6
+    assert "other folds" in folds["calibration"]
+    assert shipped["calibration"].startswith("shipped")
+
+
 def test_scans(evaluate, paper_site):
     [found] = evaluate(paper_site, "--protocol", "first")
     assert found["queries"] == {"genuine": 8, "skilled": 6, "random": 2}
@@ -94,6 +109,7 @@ def test_scans(evaluate, paper_site):
     [
         (["--references", 9], "nobody has a genuine signature to try"),
         (["--method", "published", "--learning"], "--learning is for the default method"),
+        (["--as-images", "--references", 3], "--references does not apply"),
         (["--det", "plot.doc"], "plot.doc"),
         (["--calibration", "folds"], "writers"),
     ],
