@@ -8,12 +8,13 @@ from operator import itemgetter
 import numpy as np
 
 from kiosk.evaluation.corpora import Writer
+from kiosk.evaluation.distortions import without_pressure
 from kiosk.evaluation.logistic import logistic
 from kiosk.ink.errors import InkError, TooLittleInk
+from kiosk.ink.kinds import Ink
 from kiosk.ink.signature import Floats, Signature
 from kiosk.matching.pen.calibration import Calibration, Fit, shipped
-from kiosk.matching.pen.curve import Curve, prepare
-from kiosk.matching.pen.references import References
+from kiosk.matching.pen.hand import Hand
 from kiosk.matching.template import WEIGHTS, check_query
 from kiosk.matching.verdict import Strictness
 
@@ -33,7 +34,7 @@ COLUMNS = tuple(dict.fromkeys(sum(MEASURES.values(), ()) + COMMON))
 
 CEILINGS: dict[Strictness, float] = {"strict": 0.01, "balanced": 0.03, "lenient": 0.06}
 # A threshold aims below its ceiling, which must also hold for writers it has not met.
-AIM = 0.8
+AIM = 0.7
 COUNTS = (1, 2, 3, 5, 10, 15)
 FEWEST_FITTED = 3
 FOLDS = 10
@@ -46,7 +47,6 @@ class Batch:
 
     with_pressure: bool
     count: int
-    in_a_row: bool
     genuine: Floats
     forged: Floats
 
@@ -62,16 +62,17 @@ def examples(writer: Writer) -> Examples:
     if writer.kind != "pen":
         raise InkError("calibration is for pen data, and these are scans")
     found = Examples(writer.mark)
-    if not (forged := _curves(writer.forged)):
-        return found
-    genuine = _curves(writer.genuine)
-    pressure = all(curve.has_pressure for curve in genuine + forged)
-    for chosen, in_a_row in _choices(len(genuine), writer.id):
-        own = [curve for place, curve in enumerate(genuine) if place not in chosen]
-        for with_pressure in {False, pressure}:
-            references = References([genuine[place] for place in chosen], (), with_pressure)
-            measured = _measured(references, own), _measured(references, forged)
-            found.batches.append(Batch(with_pressure, len(chosen), in_a_row, *measured))
+    genuine, forged = _usable(writer.genuine), _usable(writer.forged)
+    devices = [(genuine, forged)] if forged else []
+    if forged and all(ink.has_pressure for ink in genuine + forged):
+        devices.append((list(map(without_pressure, genuine)), list(map(without_pressure, forged))))
+    for own, copies in devices:
+        for chosen in _choices(len(own), writer.id):
+            hand = Hand([own[place] for place in chosen])
+            others = [ink for place, ink in enumerate(own) if place not in chosen]
+            measured = _measured(hand, others), _measured(hand, copies)
+            references = hand.references
+            found.batches.append(Batch(references.with_pressure, len(chosen), *measured))
     return found
 
 
@@ -101,29 +102,29 @@ def held_out(writers: Sequence[Examples]) -> list[Calibration]:
     return [folds[place % FOLDS] for place in range(len(writers))]
 
 
-def _curves(inks: Sequence[object]) -> list[Curve]:
-    curves = []
+def _usable(inks: Sequence[Ink]) -> list[Signature]:
+    usable = []
     for ink in inks:
-        if isinstance(ink, Signature):
-            with suppress(TooLittleInk):
-                check_query(ink)
-                curves.append(prepare(ink))
-    return curves
+        with suppress(TooLittleInk):
+            check_query(ink)
+            usable += [ink] if isinstance(ink, Signature) else []
+    return usable
 
 
-def _choices(total: int, seed: str) -> Iterator[tuple[list[int], bool]]:
+def _choices(total: int, seed: str) -> Iterator[list[int]]:
     """References in a row, as one sitting gives them, and drawn from all, as time gives them."""
     random, half = np.random.default_rng(list(seed.encode(errors="replace"))), total // 2
     for count in (count for count in COUNTS if count < total):
         starts = {0, half - count, half, total - count}
         for start in sorted(start for start in starts if 0 <= start <= total - count):
-            yield list(range(start, start + count)), True
+            yield list(range(start, start + count))
         for _ in range(2):
-            yield sorted(random.permutation(total)[:count].tolist()), False
+            yield sorted(random.permutation(total)[:count].tolist())
 
 
-def _measured(references: References, queries: list[Curve]) -> Floats:
-    return np.array([itemgetter(*COLUMNS)(references.compare(it).measures) for it in queries])
+def _measured(hand: Hand, queries: list[Signature]) -> Floats:
+    comparisons = (references.compare(curve) for references, curve in map(hand.facing, queries))
+    return np.array([itemgetter(*COLUMNS)(it.measures) for it in comparisons])
 
 
 def _fit(batches: list[Batch]) -> Fit:
@@ -142,4 +143,4 @@ def _fit(batches: list[Batch]) -> Fit:
         level: [round(float(np.quantile(each, 1 - AIM * ceiling)), 3) for each in scores]
         for level, ceiling in CEILINGS.items()
     }
-    return Fit(coefficients, counts, thresholds, 1.0)
+    return Fit(coefficients, counts, thresholds)

@@ -1,6 +1,8 @@
 """One person's references, and the verdict on a query."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
+from functools import cached_property
 from math import isclose
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -41,13 +43,7 @@ class Template:
         _check_options(strictness, self.weights)
         _check_inks(self.references, self.learned)
         self.kind: Kind = self.references[0].kind
-        self._model = self._build(self.references, self.learned)
-
-    @property
-    def thresholds(self) -> Mapping[Strictness, float]:
-        """For pen data: the threshold at each strictness, for ink like the references."""
-        thresholds: Mapping[Strictness, float] = self._model.thresholds
-        return thresholds
+        self._model = self._build()
 
     def verify(self, ink: Ink) -> Verdict:
         self._check(ink)
@@ -63,7 +59,10 @@ class Template:
         if self.kind == "paper" or not self._model.may_learn(ink):
             return self
         learned = (*self.learned, ink)[-MAX_LEARNED:]
-        return Template(self.references, learned, self.strictness, self.weights, self._calibration)
+        taught = copy(self)
+        taught.learned = learned
+        del taught._model  # built on first use: the counter only asks what was learnt
+        return taught
 
     def odd_one_out(self) -> int | None:
         """The place of the reference that disagrees with the others, if one does."""
@@ -75,7 +74,9 @@ class Template:
             raise InkError(f"the references are {self.kind} ink, but this is {ink.kind} ink")
         check_query(ink)
 
-    def _build(self, references: tuple[Any, ...], learned: tuple[Any, ...]) -> Any:
+    def _build(self) -> Any:
+        references: Any = self.references
+        learned: Any = self.learned
         # Each kind's libraries take a while to import, so only one is loaded.
         if self.kind == "paper":
             from kiosk.matching.scans.model import ScanModel
@@ -86,6 +87,8 @@ class Template:
 
         calibration = self._calibration or shipped()
         return PenModel(references, learned, self.strictness, self.weights, calibration)
+
+    _model = cached_property(_build)
 
 
 def check_query(ink: Ink) -> None:

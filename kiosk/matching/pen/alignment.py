@@ -9,7 +9,9 @@ Path = NDArray[np.uint32]
 """Two columns: a row of the first table, and the row of the second that it meets."""
 
 STRIDE = 4
-MARGIN = 4
+MARGIN = 2
+# The share of a signature by which the path may run ahead of an even pace, or behind it.
+STRAY = 0.3
 _FAR = np.float32(1e30)
 
 
@@ -23,29 +25,67 @@ def outline(table: Table) -> Table:
     return rough
 
 
+@kernel
 def rough_path(first: Table, second: Table) -> Path:
-    """The best of all paths between two outlines."""
+    """The best path between two outlines."""
     band = np.empty((2, len(first)), np.intp)
-    band[0], band[1] = 0, len(second)
+    for i in range(len(first)):
+        band[0, i] = max(int((i / len(first) - STRAY) * len(second)), 0)
+        band[1, i] = min(int(((i + 1) / len(first) + STRAY) * len(second)) + 1, len(second))
     return _cheapest(first, second, band)
 
 
+@kernel
 def exact_path(first: Table, second: Table, rough: Path) -> Path:
     """The best path between two tables near the path between their outlines."""
-    return _cheapest(first, second, _band(rough, len(first), len(second)))
+    lefts, rights = np.empty(len(rough), np.intp), np.empty(len(rough), np.intp)
+    for step in range(len(rough)):
+        lefts[rough[-1 - step, 0]], rights[rough[step, 0]] = rough[-1 - step, 1], rough[step, 1]
+    band = np.empty((2, len(first)), np.intp)
+    for i in range(len(first)):
+        earlier, later = max(i - MARGIN, 0) // STRIDE, min(i + MARGIN, len(first) - 1) // STRIDE
+        band[0, i] = max(lefts[earlier] * STRIDE - MARGIN, 0)
+        band[1, i] = min((rights[later] + 1) * STRIDE + MARGIN, len(second))
+    return _cheapest(first, second, band)
 
 
 @kernel
-def _band(rough: Path, rows: int, columns: int) -> NDArray[np.intp]:
-    """For each row, where its columns start and stop."""
-    band = np.zeros((2, rows), np.intp)
-    for step in range(len(rough)):
-        row, column = rough[step, 0] * STRIDE, rough[step, 1] * STRIDE
-        for i in range(max(row - MARGIN, 0), min(row + STRIDE + MARGIN, rows)):
-            if band[1, i] == 0:
-                band[0, i] = max(column - MARGIN, 0)
-            band[1, i] = min(column + STRIDE + MARGIN, columns)
-    return band
+def meets(path: Path, side: int) -> NDArray[np.uint32]:
+    """For each row on the other side of the path, the middle one of those it meets on `side`."""
+    rows, others = path[:, side], path[:, 1 - side]
+    met, start = np.empty(others[-1] + 1, np.uint32), 0
+    for step in range(len(path)):
+        start = start if others[step] == others[max(step - 1, 0)] else step
+        met[others[step]] = rows[np.uintp(start + step) >> 1]
+    return met
+
+
+@kernel
+def step_costs(
+    first: Table, second: Table, touch_first: Table, touch_second: Table, path: Path
+) -> tuple[Table, Table, float]:
+    """The mean difference at each step, how far both pens are on the pad there, and the sum."""
+    costs, touching = np.empty(len(path), np.float32), np.empty(len(path), np.float32)
+    for step in range(len(path)):
+        i, j, cost = path[step, 0], path[step, 1], np.float32(0)
+        for k in range(first.shape[1]):
+            cost += abs(first[i, k] - second[j, k])
+        costs[step], touching[step] = cost / first.shape[1], touch_first[i] * touch_second[j]
+    return costs, touching, float(costs.sum())
+
+
+@kernel
+def column_costs(first: Table, second: Table, path: Path, weights: Table) -> Table:
+    """The weighted mean difference in each column."""
+    costs, total = np.zeros(first.shape[1], np.float32), np.float32(1e-6)
+    for step in range(len(path)):
+        i, j, weight = path[step, 0], path[step, 1], weights[step] + np.float32(1e-6)
+        total += weight
+        for k in range(len(costs)):
+            costs[k] += weight * abs(first[i, k] - second[j, k])
+    for k in range(len(costs)):
+        costs[k] /= total
+    return costs
 
 
 @kernel

@@ -20,8 +20,6 @@ class Fit:
     counts: list[int]
     thresholds: Mapping[Strictness, list[float]]
     """For each of `counts` enrolled references."""
-    learning_raise: float
-    """How much higher every threshold stands once signatures have been learnt."""
 
     def matchers(self, measures: Mapping[str, float]) -> dict[str, float]:
         return {
@@ -29,9 +27,8 @@ class Fit:
             for matcher, factors in self.coefficients.items()
         }
 
-    def threshold(self, strictness: Strictness, enrolled: int, learned: int) -> float:
-        base = float(np.interp(enrolled, self.counts, self.thresholds[strictness]))
-        return base + self.learning_raise * learned / (learned + 1)
+    def threshold(self, strictness: Strictness, enrolled: int) -> float:
+        return float(np.interp(enrolled, self.counts, self.thresholds[strictness]))
 
 
 @dataclass(frozen=True)

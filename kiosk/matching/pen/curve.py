@@ -7,16 +7,14 @@ from numpy.typing import NDArray
 
 from kiosk.ink.lowpass import gaussian
 from kiosk.ink.signature import Floats, Signature
+from kiosk.matching.pen.clock import repaired
 from kiosk.matching.pen.compiled import Table, kernel
 from kiosk.matching.pen.filters import filtered
 
 STEP = 0.01
 MIN_SAMPLES, MAX_SAMPLES = 12, 3000
-OVERSAMPLING = 4
-SMOOTHING = gaussian(0.7 * OVERSAMPLING).astype(np.float32)
-SHORTEST_BRIDGE, LONGEST_BRIDGE = 0.02, 0.3
-# Mice and touch screens say nothing while the hand rests, so a gap this long is no jitter.
-REST = 0.06
+OVERSAMPLING = 2
+SMOOTHING = gaussian(0.6 * OVERSAMPLING).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,57 +30,22 @@ class Curve:
     strokes: int
 
 
-def has_pressure(signature: Signature) -> bool:
-    """A constant is what a mouse or a web page gives for a channel that it lacks."""
-    if signature.pressure is None:
-        return False
-    pressure = signature.pressure[signature.down]
-    return bool(pressure.max() > pressure.min())
-
-
 def prepare(signature: Signature, step: float = STEP) -> Curve:
     inked = signature.down.nonzero()[0]
-    t = signature.t[inked]
-    clock, touching, strokes = even_clock(t, inked)
+    t, x, y = signature.t[inked], signature.x[inked], signature.y[inked]
+    clock, touching, strokes = repaired(t, x, y, inked)
     pressure = np.zeros(len(inked)) if signature.pressure is None else signature.pressure[inked]
     order = pressure.argsort()
-    count = min(max(round(clock[-1] / step) + 1, MIN_SAMPLES), MAX_SAMPLES)
-    x, y = signature.x[inked], signature.y[inked]
+    # Not rounded at a half, where stamps in whole milliseconds would often tie.
+    count = min(max(int(clock[-1] / step + 1.53), MIN_SAMPLES), MAX_SAMPLES)
     fine = _resampled(clock, inked, x, y, _ranks(pressure, order), (count - 1) * OVERSAMPLING + 1)
     return Curve(
         rows=filtered(fine, SMOOTHING, OVERSAMPLING),
-        has_pressure=bool(pressure[order[-1]] > pressure[order[0]]),
+        has_pressure=signature.has_pressure,
         duration=max(float(t[-1] - t[0]), touching),
         touching=touching,
         strokes=strokes,
     )
-
-
-@kernel
-def even_clock(t: Floats, inked: NDArray[np.intp]) -> tuple[Floats, float, int]:
-    """New stamps for the rows with ink, the seconds on the pad, and the number of strokes.
-
-    Real stamps jitter, repeat and run backwards, so only those at a lift or a rest are believed.
-    """
-    clock = np.zeros(len(t))
-    start, touching, strokes = 0, 0.0, 1
-    for end in range(len(t)):
-        last = end == len(t) - 1
-        lifts = not last and inked[end + 1] > inked[end] + 1
-        gap = 0.0 if last else t[end + 1] - t[end]
-        if not (last or lifts or (gap > REST and t[end] > t[max(end - 1, 0)] - 1e-9 * (end == 0))):
-            continue
-        for i in range(start, end):
-            clock[i + 1] = clock[i] + max((t[end] - t[start]) / (end - start), 1e-4)
-        touching += clock[end] - clock[start]
-        if lifts:
-            clock[end + 1] = clock[end] + min(max(gap / 2, SHORTEST_BRIDGE), LONGEST_BRIDGE)
-            strokes += 1
-        elif not last:
-            clock[end + 1] = clock[end] + min(gap, LONGEST_BRIDGE)
-            touching += gap
-        start = end + 1
-    return clock, touching, strokes
 
 
 @kernel
@@ -117,9 +80,17 @@ def _resampled(
         ease = u * u * (3 - 2 * u)
         leave = contact * u * (1 - u) ** 2 * span / (clock[i + 1] - clock[before])
         arrive = contact * u * u * (u - 1) * span / (clock[after] - clock[i])
-        for row, v in enumerate((x, y, pressure)):
-            value = v[i] + ease * (v[i + 1] - v[i])
-            value += leave * (v[i + 1] - v[before]) + arrive * (v[after] - v[i])
-            rows[row, n] = (value - v[0]) / size if row < 2 else value * contact
+        rows[0, n] = (_cubic(x, before, i, after, leave, ease, arrive) - x[0]) / size
+        rows[1, n] = (_cubic(y, before, i, after, leave, ease, arrive) - y[0]) / size
+        rows[2, n] = _cubic(pressure, before, i, after, leave, ease, arrive) * contact
         rows[3, n] = contact
     return rows
+
+
+@kernel
+def _cubic(
+    v: Floats, before: int, i: int, after: int, leave: float, ease: float, arrive: float
+) -> float:
+    bend = leave * (v[i + 1] - v[before]) + arrive * (v[after] - v[i])
+    value: float = v[i] + ease * (v[i + 1] - v[i]) + bend
+    return value

@@ -5,42 +5,42 @@ import numpy as np
 from kiosk.matching.pen.compiled import Table, kernel
 from kiosk.matching.pen.time_functions import AX, AY
 
-DIRECTIONS, LEVELS = 16, 24
+DIRECTIONS, LEVELS = 8, 24
 REACH = 3.0  # standard deviations either side of the centre
 
 
 def code(ink: Table, table: Table, contact: Table) -> Table:
     """Of the ink, and of the figure that its acceleration draws, which a forger cannot see."""
-    pushes = np.ascontiguousarray(table[:, AX : AY + 1].T)
-    return np.concatenate((transform(ink, contact), transform(pushes, contact)))
+    numbers = np.zeros((2, DIRECTIONS, LEVELS), np.float32)
+    _sweep(ink[0], ink[1], contact, numbers[0])
+    _sweep(table[:, AX].copy(), table[:, AY].copy(), contact, numbers[1])
+    return numbers.ravel()
 
 
 @kernel
-def transform(ink: Table, contact: Table) -> Table:
-    """Points less segments behind the line, at each level of each sweep, over their mean.
+def _sweep(x: Table, y: Table, contact: Table, numbers: Table) -> None:
+    """Points less segments behind the line, at each level of each direction, over their mean.
 
     That is the Euler number of the pen's trace, in which a crossing joins nothing.
     """
-    numbers = np.zeros(DIRECTIONS * LEVELS, np.float32)
-    total = 0.0
+    levels, total = np.empty(len(x), np.int32), 0.0
     for direction in range(DIRECTIONS):
-        angle = 2 * np.pi * direction / DIRECTIONS
-        across, along = np.float32(np.cos(angle)), np.float32(np.sin(angle))
-        sweep, last = numbers[direction * LEVELS : (direction + 1) * LEVELS], LEVELS
-        for i in range(len(contact)):
-            level = LEVELS
-            if contact[i] > 0.5:
-                height = (ink[0, i] * across + ink[1, i] * along + REACH) * (LEVELS / (2 * REACH))
-                level = int(min(max(height, 0.0), LEVELS - 1.0))
-            # A point adds one; the segment to it takes one away once both its ends are passed.
-            if level < last:
-                sweep[level] += 1
-                if last < LEVELS:
-                    sweep[last] -= 1
-            last = level
-        for level in range(1, LEVELS):
-            sweep[level] += sweep[level - 1]
-            total += sweep[level]
-    for i in range(len(numbers)):
-        numbers[i] /= 1 + total / len(numbers)
-    return numbers
+        angle, scale = 2 * np.pi * direction / DIRECTIONS, LEVELS / (2 * REACH)
+        across, along = np.float32(np.cos(angle) * scale), np.float32(np.sin(angle) * scale)
+        for i in range(len(x)):
+            level = np.int32(x[i] * across + y[i] * along + np.float32(LEVELS / 2))
+            levels[i] = min(max(level, 0), LEVELS - 1) if contact[i] > 0.5 else LEVELS
+        # A point adds one, and the segment to it takes one away once both its ends are passed.
+        changes, last = np.zeros(LEVELS + 1, np.int32), LEVELS
+        for i in range(len(x)):
+            changes[np.uintp(levels[i])] += 1
+            changes[np.uintp(max(levels[i], last))] -= 1
+            last = levels[i]
+        number = 0
+        for level in range(LEVELS):
+            number += changes[level]
+            numbers[direction, level] = number
+            total += number
+    for direction in range(DIRECTIONS):
+        for level in range(LEVELS):
+            numbers[direction, level] /= 1 + total / numbers.size

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from kiosk.ink.lowpass import lowpass
 from kiosk.ink.signature import Floats, Signature
-from kiosk.matching.pen.curve import even_clock, has_pressure
-from kiosk.matching.pen.model import Hand
+from kiosk.matching.pen.alignment import meets
+from kiosk.matching.pen.clock import repaired
+from kiosk.matching.pen.hand import Hand
 from kiosk.matching.template import Template
 
 # Excess over the tolerances: most of an owner's own signature, and plainly another hand.
@@ -47,8 +48,7 @@ def departures(template: Template, query: Signature) -> Departures:
     comparison = references.compare(curve)
     best = int(np.argmin([meeting.moments for meeting in comparison.meetings]))
     path, table = comparison.meetings[best].path, comparison.query.table
-    met = np.zeros(len(table), np.intp)
-    met[path[:, 1]] = path[:, 0]
+    met = meets(path, 0).astype(np.intp)
     excess = lowpass(references.tolerances[best].excesses(table, path)[met].astype(float), 3)
     departure = np.clip((excess - USUAL) / (FOREIGN - USUAL), 0, 1)
     nearest = inks[references.places[best]]
@@ -58,12 +58,12 @@ def departures(template: Template, query: Signature) -> Departures:
 
 def _trace(signature: Signature, count: int) -> Trace:
     inked = np.flatnonzero(signature.down)
-    clock = even_clock(signature.t[inked], inked)[0]
+    clock = repaired(signature.t[inked], signature.x[inked], signature.y[inked], inked)[0]
     t = np.linspace(0, clock[-1], count)
     down = np.interp(t, clock, inked - np.arange(len(inked))) % 1 == 0
     x, y = (np.interp(t, clock, axis[inked]) for axis in (signature.x, signature.y))
     speed = lowpass(np.hypot(np.gradient(x, t), np.gradient(y, t)), 1)
     pressure = None
-    if signature.pressure is not None and has_pressure(signature):
+    if signature.pressure is not None and signature.has_pressure:
         pressure = np.interp(t, clock, signature.pressure[inked]) * down
     return Trace(t, x, y, down, speed, pressure)

@@ -3,28 +3,31 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kiosk.ink.lowpass import gaussian
-from kiosk.matching.pen.alignment import Path
+from kiosk.ink.signature import Floats
+from kiosk.matching.pen.alignment import Path, column_costs
 from kiosk.matching.pen.compiled import Table, kernel
-from kiosk.matching.pen.filters import filtered
 from kiosk.matching.pen.time_functions import AX, AY, CENTRIPETAL, PRESSURE
 
 BANDWIDTH = 0.55
 HEIGHT, WIDTH, REACH = 12, 32, 2.5
 
 
+def gain(frequencies: Floats, wavelength: float) -> Floats:
+    """A bell on a logarithmic axis. Frequencies are positive, in cycles a sample."""
+    gains: Floats = np.exp(-0.5 * (np.log(frequencies * wavelength) / np.log(BANDWIDTH)) ** 2)
+    return gains
+
+
 def _taps(wavelength: float, reach: int) -> Table:
     """The even and the odd filter, cut off at `reach` samples."""
     frequencies = np.arange(1, 128) / 256
-    gains = np.exp(-0.5 * (np.log(frequencies * wavelength) / np.log(BANDWIDTH)) ** 2)
     waves = np.exp(2j * np.pi * np.outer(np.arange(-reach, reach + 1), frequencies))
-    taps: NDArray[np.complex128] = waves @ gains
+    taps: NDArray[np.complex128] = waves @ gain(frequencies, wavelength)
     return np.array([taps.real - taps.real.mean(), taps.imag], np.float32)
 
 
 _ROW_TAPS, _PATH_TAPS = _taps(10, 10), _taps(6, 7)
 _PATH_COLUMNS = np.array([AX, AY, CENTRIPETAL, PRESSURE])
-_SOFT = gaussian(1.0).astype(np.float32)
 
 
 def picture_code(ink: Table) -> Table:
@@ -37,37 +40,10 @@ def path_code(table: Table) -> Table:
     return _phases(table.take(_PATH_COLUMNS, axis=1), _PATH_TAPS, 0.05)
 
 
-def detail(acceleration: Table, contact: Table) -> float:
-    """The log of the movement's mean frequency. A copy drawn with care lacks the quickest part."""
-    return _log_frequency(filtered(acceleration[:2], _SOFT, 1), contact)
-
-
-@kernel
-def path_distances(
-    first: Table, second: Table, touch_first: Table, touch_second: Table, path: Path
-) -> tuple[float, float]:
-    """Soft Hamming distances between two path codes on the pad: of movement, and of pressure."""
-    each, weights = np.zeros(first.shape[1], np.float32), 0.0
-    for step in range(len(path)):
-        i, j = path[step, 0], path[step, 1]
-        weight = touch_first[i] * touch_second[j] + np.float32(1e-6)
-        weights += weight
-        for k in range(len(each)):
-            each[k] += weight * abs(first[i, k] - second[j, k])
-    movement = 0.0
-    for k in range(len(each) - 2):
-        movement += each[k]
-    return movement / weights / (len(each) - 2), (each[-2] + each[-1]) / weights / 2
-
-
-@kernel
-def _log_frequency(rows: Table, contact: Table) -> float:
-    size, change = 1e-12, 1e-12
-    for i in range(1, len(contact) - 1):
-        dx, dy = rows[0, i + 1] - rows[0, i - 1], rows[1, i + 1] - rows[1, i - 1]
-        size += contact[i] * np.sqrt(rows[0, i] ** 2 + rows[1, i] ** 2)
-        change += contact[i] * np.sqrt(dx**2 + dy**2) / 2
-    return float(np.log(change / size))
+def path_distances(first: Table, second: Table, path: Path, weights: Table) -> tuple[float, float]:
+    """Soft Hamming distances between two path codes: of the movement, and of the pressure."""
+    *movement, cosine, sine = column_costs(first, second, path, weights).tolist()
+    return sum(movement) / len(movement), (cosine + sine) / 2
 
 
 @kernel
@@ -95,9 +71,11 @@ def _phases(signals: Table, taps: Table, faint: float) -> Table:
         for i in range(len(padded)):
             padded[i] = signals[min(max(i - reach, 0), count - 1), k]
         for part in range(2):
+            response = responses[k, part]
             for tap in range(taps.shape[1]):
+                factor = taps[part, tap]
                 for i in range(count):
-                    responses[k, part, i] += taps[part, tap] * padded[np.uintp(i + tap)]
+                    response[i] += factor * padded[np.uintp(i + tap)]
         for i in range(count):
             responses[k, 2, i] = np.sqrt(responses[k, 0, i] ** 2 + responses[k, 1, i] ** 2)
             floor += responses[k, 2, i]

@@ -1,25 +1,59 @@
 """Whether references are fit to protect anyone."""
 
+from cmath import phase
+from itertools import pairwise
+from math import pi
+
 import numpy as np
 
+from kiosk.ink.lowpass import lowpass
 from kiosk.ink.signature import Signature
+from kiosk.matching.pen.curve import prepare
 from kiosk.matching.pen.references import References
+
+# Radians. A tick turns through 2 and a circle through 6; the plainest real signatures, 12.
+LEAST_TURNING = 5.0
+CHORDS = 15
+FEWEST_POSITIONS = 8
+# In units of the ordinary distance between one person's signatures.
+ODD, UNRELATED = 1.6, 2.0
 
 
 def too_simple(signature: Signature) -> bool:
-    x, y = signature.x[signature.down], signature.y[signature.down]
-    return bool(np.hypot(np.diff(x), np.diff(y)).sum() < 1.5 * np.hypot(np.ptp(x), np.ptp(y)))
+    return _is_dot(signature) or turning(signature) < LEAST_TURNING
+
+
+def turning(signature: Signature) -> float:
+    """How far the ink changes direction in all, along chords too long to follow any jitter."""
+    x, y, _, contact = prepare(signature).rows.astype(float)
+    chord, corners = np.hypot(np.ptp(x), np.ptp(y)) / CHORDS, [complex(x[0], y[0])]
+    for point in (x + 1j * y)[contact > 0.5].tolist():
+        if abs(point - corners[-1]) > chord:
+            corners.append(point)
+    headings = [phase(end - start) for start, end in pairwise(corners)]
+    return sum(abs((after - before + pi) % (2 * pi) - pi) for before, after in pairwise(headings))
 
 
 def odd_one_out(references: References) -> int | None:
-    """The place of a reference that is far from all the others, which agree with each other."""
+    """The place of the reference that is furthest from the others, if it is too far."""
     count = references.enrolled
     if count < 3:
         return None
     costs = np.full((count, count), np.nan)
     for (i, j), meeting in references.meetings.items():
         if j < count:
-            costs[i, j] = costs[j, i] = meeting.moments
-    odd = int(np.nanmin(costs, axis=0).argmax())
-    others = np.delete(np.delete(costs, odd, 0), odd, 1)
-    return references.places[odd] if np.nanmin(costs[odd]) > 1.7 * np.nanmean(others) else None
+            costs[i, j] = costs[j, i] = meeting.moments / references.ordinary
+    odd = int(np.nanmean(costs, axis=0).argmax())
+    others = np.nanmean(np.delete(np.delete(costs, odd, 0), odd, 1))
+    # The others' spread is believed only in part, since there are few of them.
+    too_far = np.nanmean(costs[odd]) > ODD * others**0.6 or np.nanmin(costs[odd]) > UNRELATED
+    return references.places[odd] if too_far else None
+
+
+def _is_dot(signature: Signature) -> bool:
+    """A pen that rests and trembles. Its size cannot tell, because some sources give no scale."""
+    x, y = signature.x[signature.down], signature.y[signature.down]
+    if max(len(np.unique(x)), len(np.unique(y))) < FEWEST_POSITIONS:
+        return True
+    steady = np.hypot(*(lowpass(axis, 1.5).std() for axis in (x, y)))
+    return bool(steady < 0.65 * np.hypot(x.std(), y.std()))

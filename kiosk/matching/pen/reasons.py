@@ -20,8 +20,8 @@ def reasons(references: References, comparison: Comparison) -> tuple[str, ...]:
 
 def _differences(references: References, comparison: Comparison) -> Iterator[tuple[float, str]]:
     """Each has a size: 1 is more than the person's own signatures usually differ."""
-    theirs = np.array([meeting.columns for meeting in comparison.meetings]).mean(axis=0)
-    between = [meeting.columns for meeting in references.meetings.values()]
+    theirs = np.array([meeting.columns() for meeting in comparison.meetings]).mean(axis=0)
+    between = [meeting.columns() for meeting in references.meetings.values()]
     own = np.array(between).mean(axis=0) if between else np.full(len(theirs), 0.3)
     aspects = {"shape": SHAPE, "rhythm": RHYTHM, "pressure": FORCE}
     for aspect, columns in aspects.items():

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log, tanh
+from statistics import fmean
 
-import numpy as np
-
-from kiosk.ink.signature import Floats
 from kiosk.matching.pen import ddm
 from kiosk.matching.pen.curve import Curve
-from kiosk.matching.pen.specimen import Distances, Meeting, Specimen
+from kiosk.matching.pen.specimen import Meeting, Specimen
 
 Measures = dict[str, float]
 
-# No hand repeats itself this closely. A copy would make the person look steadier than they are.
-COPY = 0.07
-# Between two signatures of an ordinary person. It stands in when there is only one.
-USUAL = Distances(0.4, 0.25, 0.3, 0.3, 0.15, 0.2)
+# Between two signatures of an ordinary person: the cost of a moment, with pressure and without.
+ORDINARY = {True: 0.33, False: 0.22}
+ORDINARY_TOPOLOGY = 0.25
+# No hand comes this near itself. A copy would make the person look steadier than they are.
+COPY = 0.35
 TINY = 0.01
 
 
@@ -34,45 +33,51 @@ class References:
     def __init__(
         self, enrolled: Sequence[Curve], learned: Sequence[Curve], with_pressure: bool
     ) -> None:
-        self.with_pressure = with_pressure
-        middle = sorted(enrolled, key=lambda curve: curve.duration)[len(enrolled) // 2]
-        self._anchor = Specimen(middle, with_pressure, None)
+        self.with_pressure, self.ordinary = with_pressure, ORDINARY[with_pressure]
+        anchor = middle(enrolled)
+        self._anchor = Specimen(enrolled[anchor], with_pressure, None)
         self.specimens: list[Specimen] = []
         self.places: list[int] = []
         """Where each specimen stood among the curves given."""
         self.meetings: dict[tuple[int, int], Meeting] = {}
         self.tolerances: list[ddm.Tolerance] = []
         for place, curve in enumerate((*enrolled, *learned)):
-            self._add(self._anchor if curve is middle else self._specimen(curve), place)
+            self._add(self._anchor if place == anchor else self._specimen(curve), place)
         self.enrolled = sum(place < len(enrolled) for place in self.places)
-        self.learned = len(self.places) - self.enrolled
         self._own = self._own_measures()
-        self._detail = sum(specimen.detail for specimen in self.specimens) / len(self.specimens)
-        self._pauses = sum(_pauses(it.curve) for it in self.specimens) / len(self.specimens)
+        self._detail = fmean([specimen.detail for specimen in self.specimens])
+        self._pauses = fmean([_pauses(specimen.curve) for specimen in self.specimens])
 
     def compare(self, curve: Curve) -> Comparison:
         query = self._specimen(curve)
         meetings = [Meeting(reference, query) for reference in self.specimens]
-        each = np.array(list(map(Meeting.distances, meetings, self.specimens)))
-        excess = sum(
-            tolerance.excess(query.table, meeting.path)
-            for tolerance, meeting in zip(self.tolerances, meetings, strict=True)
-        )
-        measures = _logs("", (each.min(axis=0) + each.mean(axis=0)) / 2) | self._own
-        measures["excess"] = log(excess / len(meetings))
+        measures, each = dict(self._own), [meeting.distances() for meeting in meetings]
+        for name in each[0]:
+            distances = [it[name] for it in each]
+            measures[name] = log((min(distances) + fmean(distances)) / 2 + TINY)
+        excesses = [
+            ddm.typical(tolerance.excesses(query.table, meeting.path), own.contact)
+            for own, tolerance, meeting in zip(
+                self.specimens, self.tolerances, meetings, strict=True
+            )
+        ]
+        measures["excess"] = log(fmean(excesses))
         # One-sided and bounded: nobody gains by adding noise or by hurrying through the air.
         measures["lost_detail"] = max(tanh(1.5 * (self._detail - query.detail)), 0)
         measures["hesitation"] = max(tanh(1.5 * (_pauses(curve) - self._pauses)), 0)
         return Comparison(query, meetings, measures)
+
+    def is_copy(self, meetings: list[Meeting]) -> bool:
+        return any(meeting.moments < COPY * self.ordinary for meeting in meetings)
 
     def _specimen(self, curve: Curve) -> Specimen:
         return Specimen(curve, self.with_pressure, self._anchor)
 
     def _add(self, new: Specimen, place: int) -> None:
         meetings = [Meeting(old, new) for old in self.specimens]
-        if any(meeting.moments < COPY for meeting in meetings):
+        if self.is_copy(meetings):
             return
-        tolerance = ddm.Tolerance(new.table, new.contact)
+        tolerance = ddm.Tolerance(new.table)
         for number, meeting in enumerate(meetings):
             self.meetings[number, len(meetings)] = meeting
             self.tolerances[number].widen(new.table, meeting.path, side=1)
@@ -82,14 +87,20 @@ class References:
         self.tolerances.append(tolerance)
 
     def _own_measures(self) -> Measures:
-        between = [it.distances(self.specimens[i]) for (i, _), it in self.meetings.items()]
-        spread = np.array(between or [USUAL]).mean(axis=0)
-        return _logs("own_", spread) | {"fewness": 1 / len(self.specimens), "constant": 1.0}
+        between = self.meetings.values()
+        return {
+            "own_moments": log(fmean([it.moments for it in between] or [self.ordinary])),
+            "own_topology": log(
+                fmean([it.topology for it in between] or [ORDINARY_TOPOLOGY]) + TINY
+            ),
+            "fewness": 1 / len(self.specimens),
+            "constant": 1.0,
+        }
 
 
-def _logs(prefix: str, distances: Floats) -> Measures:
-    pairs = zip(Distances._fields, distances.tolist(), strict=True)
-    return {prefix + name: log(distance + TINY) for name, distance in pairs}
+def middle(curves: Sequence[Curve]) -> int:
+    """The place of an ordinary curve, whatever their order: the one of median duration."""
+    return sorted(range(len(curves)), key=lambda i: curves[i].duration)[len(curves) // 2]
 
 
 def _pauses(curve: Curve) -> float:

@@ -1,13 +1,12 @@
 """All that the three matchers need of one signature, and how far apart two of them are."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from kiosk.matching.pen import alignment, ddm, euler, log_gabor
-from kiosk.matching.pen.compiled import Table
+from kiosk.matching.pen.compiled import Table, kernel
 from kiosk.matching.pen.curve import Curve
 from kiosk.matching.pen.drawing import centred
+from kiosk.matching.pen.spectrum import detail
 from kiosk.matching.pen.time_functions import Motion
 from kiosk.matching.pen.turning import turn
 
@@ -28,38 +27,47 @@ class Specimen:
         self.picture_code = log_gabor.picture_code(ink)
         self.path_code = log_gabor.path_code(self.table)
         self.euler_code = euler.code(ink, self.table, self.contact)
-        self.detail = log_gabor.detail(self.motion.second, self.contact)
-
-
-class Distances(NamedTuple):
-    warping: float
-    """The alignment's whole cost for each moment of the reference, so that a slow forger pays."""
-    moments: float
-    """The typical cost of a moment on the pad."""
-    picture_phase: float
-    movement_phase: float
-    pressure_phase: float
-    topology: float
+        self.detail = detail(curve)
 
 
 class Meeting:
-    """Two specimens, aligned."""
+    """Two specimens, aligned. The first is the reference."""
 
     def __init__(self, first: Specimen, second: Specimen) -> None:
+        self._first, self._second = first, second
         rough = alignment.rough_path(first.outline, second.outline)
         self.path = alignment.exact_path(first.table, second.table, rough)
-        along = first.contact, second.contact, self.path
-        self._cost, self.moments, self.columns = ddm.differences(first.table, second.table, *along)
-        self._others = (
-            _apart(first.picture_code, second.picture_code),
-            *log_gabor.path_distances(first.path_code, second.path_code, *along),
-            _apart(first.euler_code, second.euler_code),
+        costs, self._touching, whole = alignment.step_costs(
+            first.table, second.table, first.contact, second.contact, self.path
         )
+        self.warping = whole / len(first.table)
+        """The whole cost for each moment of the reference, so that a slow forger pays."""
+        self.moments = ddm.typical(costs, self._touching)
+        """The typical cost of a moment on the pad."""
+        self.topology = _apart(first.euler_code, second.euler_code)
 
-    def distances(self, reference: Specimen) -> Distances:
-        """As seen from one of the two."""
-        return Distances(self._cost / len(reference.table), self.moments, *self._others)
+    def distances(self) -> dict[str, float]:
+        first, second = self._first, self._second
+        movement, pressure = log_gabor.path_distances(
+            first.path_code, second.path_code, self.path, self._touching
+        )
+        return {
+            "warping": self.warping,
+            "topology": self.topology,
+            "picture_phase": _apart(first.picture_code, second.picture_code),
+            "movement_phase": movement,
+            "pressure_phase": pressure,
+        }
+
+    def columns(self) -> Table:
+        """How far apart each time function is on the pad."""
+        tables = self._first.table, self._second.table
+        return alignment.column_costs(*tables, self.path, self._touching)
 
 
+@kernel
 def _apart(first: Table, second: Table) -> float:
-    return float(np.abs(first - second).sum()) / len(first)
+    total = np.float32(0)
+    for i in range(len(first)):
+        total += abs(first[i] - second[i])
+    return float(total / len(first))

@@ -5,7 +5,7 @@ import numpy as np
 from kiosk.ink.lowpass import gaussian
 from kiosk.matching.pen.compiled import Table, kernel
 from kiosk.matching.pen.curve import Curve
-from kiosk.matching.pen.filters import filtered
+from kiosk.matching.pen.filters import SLOPE, filtered
 
 COLUMNS = 16
 X, Y, COSINE, SINE, VX, VY = range(6)
@@ -13,7 +13,6 @@ SPEED, SPEED_CHANGE, AX, AY, ACCELERATION, CENTRIPETAL = range(6, 12)
 PRESSURE, PRESSURE_CHANGE, PRESSURE_ACCENT, PRESSURE_BEND = range(12, COLUMNS)
 SHAPE, RHYTHM, FORCE = slice(X, SPEED), slice(SPEED, PRESSURE), slice(PRESSURE, COLUMNS)
 
-_SLOPE = np.array([-0.5, 0, 0.5], np.float32)
 _TREND = gaussian(15).astype(np.float32)
 
 
@@ -24,8 +23,8 @@ class Motion:
         self.rows, self.contact = curve.rows, curve.rows[3]
         if not with_pressure:
             self.rows = self.rows * np.array([[1], [1], [0], [1]], np.float32)
-        self.first = filtered(self.rows[:3], _SLOPE, 1)
-        self.second = filtered(self.first, _SLOPE, 1)
+        self.first = filtered(self.rows[:3], SLOPE, 1)
+        self.second = filtered(self.first, SLOPE, 1)
         self._trend = filtered(self.rows[2:3], _TREND, 1)[0]
 
     def time_functions(self, turn: complex = 1 + 0j) -> Table:
