@@ -54,22 +54,23 @@ class StampedPen(PlaybackDigitizer):
 
 def run(many: int = 100_000) -> Iterator[Timing]:
     yield from _starting()
-    with throwaway_counter(Settings()) as counter, _kiosk(counter) as robot:
+    clock = Clock()
+    with throwaway_counter(Settings(), clock.wall) as counter, _kiosk(counter, clock) as robot:
         yield from _verdicts(robot, counter)
         yield from _ink(robot)
     for people in (SIGNERS, many):
-        with open_counter(crowd(people)) as counter, _kiosk(counter) as robot:
+        with open_counter(crowd(people)) as counter, _kiosk(counter, Clock()) as robot:
             yield from _admin(robot, f"{people:,} people")
             yield _requests(robot, counter, f"{people:,} people")
 
 
 @contextmanager
-def _kiosk(counter: Counter) -> Iterator[Robot]:
+def _kiosk(counter: Counter, clock: Clock) -> Iterator[Robot]:
     if not counter.admins.names():
         counter.admins.add(ADMIN, PIN, by="benchmark")
     with (
         closing(Window(SIZE)) as window,
-        simulated_kiosk(counter, window, StampedPen(), Clock()) as robot,
+        simulated_kiosk(counter, window, StampedPen(), clock) as robot,
     ):
         yield robot
 
@@ -94,18 +95,21 @@ def _ink(robot: Robot) -> Iterator[Timing]:
 
 
 def _verdicts(robot: Robot, counter: Counter) -> Iterator[Timing]:
+    """Each visit is on a new day, so that a clear accept is learnt from: the slowest case."""
     for seconds, visits in ((1, 100), (4, 200), (20, 100)):
-        person, taken, accepted = f"{seconds}s", [], 0
+        person, taken, learnt = f"{seconds}s", [], 0
         references = {str(n): _lasting(seconds, n) for n in range(5)}
         counter.enrolments.from_files(person, references, by="benchmark")
         for _ in range(visits):
+            robot.wait(25 * 3600)
             robot.enter(person)
             robot.sign(_lasting(seconds, next(_unused)))
+            robot.catch_up()  # as it would have, while a person signed
             taken += milliseconds(partial(robot.press, buttons.DONE), 1)
-            accepted += (passed := isinstance(robot.view, Accepted))
-            robot.press(buttons.CLOSE if passed else buttons.CANCEL)
+            learnt += counter.people.tries(person, limit=1)[0].learnt
+            robot.press(buttons.CLOSE if isinstance(robot.view, Accepted) else buttons.CANCEL)
             counter.people.unlock(person, by="benchmark")
-        what = f"Done to verdict, {seconds} s signature, {accepted} of {visits} accepted, p99"
+        what = f"Done to verdict, {seconds} s signature, {learnt} of {visits} learnt from, p99"
         yield Timing("screen", what, p99(taken), at_most=50)
 
 
@@ -151,7 +155,7 @@ def _starting() -> Iterator[Timing]:
     with TemporaryDirectory() as cache:
         cold = _watch("visit", NUMBA_CACHE_DIR=cache)
     yield Timing("screen", "first run after installing: start to Welcome", cold["welcome"], "s")
-    yield Timing("screen", "first run after installing: first verdict", cold["verdict"], "ms", 100)
+    yield Timing("screen", "first run after installing: first verdict", cold["verdict"], "ms", 50)
     runs = [_watch("start") for _ in range(5)]
     yield Timing("screen", "start to first screen", median([r["first"] for r in runs]), "s", 1.5)
     yield Timing("screen", "start to Welcome", median([r["welcome"] for r in runs]), "s")

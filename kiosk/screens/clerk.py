@@ -19,7 +19,7 @@ from templates_store.errors import Unavailable
 
 LONGEST_JOB_SECONDS = 15.0
 
-_LOOK_SECONDS = 0.1
+_LOOK_SECONDS = 0.15  # a request has to be on the screen within a quarter of a second
 _RETRY_SECONDS = 1.0
 _LONGEST_LOOK_SECONDS = 5.0
 _CLOSING_SECONDS = 3.0

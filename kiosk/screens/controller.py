@@ -22,7 +22,7 @@ from kiosk.screens.views.home import NoTablet, Welcome, home_view
 from kiosk.screens.views.menu import Menu
 from kiosk.screens.views.notices import Notice
 from kiosk.screens.views.sign_in import AdminName
-from kiosk.screens.views.view import Ask, Back, Go, Home, Move, Quit, Surroundings, View
+from kiosk.screens.views.view import Ask, Back, Go, Home, Meanwhile, Move, Quit, Surroundings, View
 from kiosk.screens.views.wording import sentence
 
 _WARNING_SECONDS = 10
@@ -113,6 +113,8 @@ class Controller:
         match move:
             case Ask(job, then):
                 self._pending = _Pending(self.clerk.submit(job), then, time.monotonic())
+            case Meanwhile(job):
+                self.clerk.submit(job)
             case Go(view, drop, over):
                 kept = self._history[: len(self._history) - drop]
                 self._arrive([*kept, *([over] if over else []), view])

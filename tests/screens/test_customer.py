@@ -3,6 +3,7 @@ from unittest.mock import patch
 import pygame
 import pytest
 
+from kiosk.counter.customer import CustomerVisit
 from kiosk.counter.records import Outcome
 from kiosk.screens.buttons import (
     BACKSPACE,
@@ -84,6 +85,13 @@ def test_too_long_an_id_is_refused_and_never_cut_to_fit(robot):
     robot.type("1" * 70)
     assert "longer than 64" in words(robot)
     assert robot.page.actions[NEXT] is None
+
+
+def test_the_references_are_prepared_while_the_customer_signs(robot):
+    with patch.object(CustomerVisit, "prepare") as prepare:
+        follow(robot, (Welcome, PERSON), (Sign,))
+        robot.catch_up()
+    prepare.assert_called_once()
 
 
 def test_a_second_try_can_succeed(robot):

@@ -82,6 +82,20 @@ def test_a_store_that_hangs_does_not_freeze_the_screen(robot, monkeypatch):
     assert time.monotonic() - began < 30
 
 
+def test_the_pen_test_opens_by_itself_without_a_store(cli, home, monkeypatch):
+    titles = []
+
+    def look_and_leave(kiosk):
+        titles.append(kiosk.controls.scene.page.title)
+        pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_ESCAPE, mod=0))
+
+    monkeypatch.setattr(Kiosk, "rest", look_and_leave)
+    (home / "config.toml").write_text(SIMULATOR)
+    assert cli("devices", "--test").status == 0
+    assert titles[0] == "Test the pen"
+    assert [file.name for file in home.iterdir()] == ["config.toml"]
+
+
 @pytest.mark.parametrize(
     ("setting", "cause"),
     [("[screen]\nmonitor = 7", "screen.monitor is 7"), ("", "master.key")],

@@ -137,7 +137,8 @@ class Key(Widget):
         danger = self.button.role is Role.DANGER
         tone = theme.TONES[Mood.BAD if danger else Mood.NEUTRAL]
         if touched:
-            return tone.tint if self.state is State.PRESSED else theme.PAPER, *[tone.strong] * 2
+            fill = tone.tint if self.state is State.PRESSED else theme.PAPER
+            return fill, tone.strong, tone.strong
         if self.quiet:
             return theme.BACKGROUND, "", theme.MUTED
         return theme.PAPER, theme.EDGE, tone.strong if danger else theme.TEXT

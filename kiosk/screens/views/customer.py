@@ -9,7 +9,7 @@ from kiosk.screens.icons import Icon
 from kiosk.screens.pages import Actions, Mood, NoticePage, PadPage
 from kiosk.screens.texts import _
 from kiosk.screens.views.signing import Signing
-from kiosk.screens.views.view import Ask, Back, Go, Home, Move, Surroundings, View
+from kiosk.screens.views.view import Ask, Back, Go, Home, Meanwhile, Move, Surroundings, View
 
 
 class CustomerView(View):
@@ -24,6 +24,9 @@ class Sign(Signing, CustomerView):
         super().__init__(around)
         self._visit = visit
         self._person_id = person_id
+
+    def enter(self) -> Move:
+        return Meanwhile(lambda _: self._visit.prepare())
 
     def pad_page(self, actions: Actions) -> PadPage:
         return PadPage(

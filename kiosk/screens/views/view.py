@@ -47,7 +47,14 @@ class Ask(Generic[T]):
     then: Callable[[T], "Move"]
 
 
-Move = Go | Back | Home | Quit | Ask[Any] | None
+@dataclass(frozen=True)
+class Meanwhile:
+    """Have the counter do a job that nothing waits for."""
+
+    job: Job[None]
+
+
+Move = Go | Back | Home | Quit | Ask[Any] | Meanwhile | None
 
 
 @dataclass
