@@ -44,14 +44,14 @@ def lift_ink(page: Image.Image) -> Scan:
 def _two_tones(page: Image.Image) -> Shades:
     """A bitmap needs no tracing, so a Scan that is saved and read again stays as it was."""
     grey = np.asarray(page)
-    return (grey < grey.max() * (1 - _FAINTEST)).astype(np.float32)
+    return np.asarray(grey < grey.max() * (1 - _FAINTEST), np.float32)
 
 
 def _darkness(page: Image.Image, blur: float) -> Shades:
     """The share of light that each pixel takes, against the paper around it."""
     grey = ndimage.gaussian_filter(np.asarray(page, np.float32), blur)
     # Closing wipes out whatever is as narrow as a stroke, and keeps shadows and the page's edge.
-    paper = ndimage.grey_closing(grey, size=max(max(page.size) // 25, 15))
+    paper = ndimage.grey_closing(grey, size=(max(max(page.size) // 25, 15),) * 2)
     darkness: Shades = (paper - grey) / np.maximum(paper, paper.max() / 3 + 1)
     low, typical = np.percentile(darkness[::3, ::3], [16, 50])
     darkness -= typical

@@ -52,7 +52,8 @@ def _runs_of_line(x: Integers, tops: Integers, ends: Integers, width: int) -> Bi
     thickness = np.median(heights[close])
     if off_line[close].std() > _MAX_WAVER or thickness > width / _STRETCHES:
         return None
-    return np.abs(off_line) + heights / 2 <= thickness / 2 + 1.5 * _STRAIGHT_PIXELS
+    on_line: Bitmap = np.abs(off_line) + heights / 2 <= thickness / 2 + 1.5 * _STRAIGHT_PIXELS
+    return on_line
 
 
 def _likeliest_line(x: Integers, y: NDArray[np.float64], width: int) -> NDArray[np.float64]:

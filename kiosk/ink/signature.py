@@ -126,7 +126,7 @@ def _bounded(name: str, values: ArrayLike, size: int, low: float, high: float) -
 
 def _switch(values: ArrayLike, size: int) -> NDArray[np.bool_]:
     channel = _channel("down", values, size)
-    down = channel != 0
+    down: NDArray[np.bool_] = channel != 0
     if (channel[down] != 1).any():
         raise InkError("down must be 0 or 1")
     return down

@@ -1,7 +1,7 @@
 """Coarse wavelet views of ink, the same wherever it was put and however large it is.
 
 Fingerprints made from these views are stored for years: a change here needs a new format in
-`replay` and in `shortlist`.
+`replay`.
 """
 
 import numpy as np
@@ -48,7 +48,7 @@ def picture_view(scan: Scan) -> Floats:
     column = np.clip(x * width, 0, width - 1).astype(int)
     density = np.bincount(row * width + column, minlength=height * width).reshape(height, width)
     view: Floats = pywt.wavedec2(density, "rbio3.1", mode="zero", level=_LEVELS)[0]
-    return np.sqrt(view / view.max())
+    return np.sqrt(view / float(view.max()))
 
 
 def steady_clock(signature: Signature) -> Floats:

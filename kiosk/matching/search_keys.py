@@ -50,7 +50,7 @@ def _paper_bits(scan: Scan) -> Bitmap:
 
 
 def _pen_bits(signatures: Sequence[Signature]) -> Bitmap:
-    """Four histograms of the pen's heading along its wavelet approximation, cut at their medians."""
+    """Four histograms of the heading along the path's wavelet approximation, cut at medians."""
     paths, seconds = zip(*map(_evenly_timed, signatures), strict=True)
     path = np.array(paths)
     for _ in range(_LEVELS):
@@ -92,13 +92,15 @@ def _evenly_timed(signature: Signature) -> tuple[NDArray[np.complex128], float]:
 def _standard(values: Floats) -> Floats:
     """Two standard deviations either side of the mean, as 0 to 1."""
     centred = values - values.mean(axis=1, keepdims=True)
-    return np.clip(centred / (4 * centred.std(axis=1, keepdims=True) + 1e-12) + 0.5, 0, 1)
+    scaled: Floats = centred / (4 * centred.std(axis=1, keepdims=True) + 1e-12) + 0.5
+    return scaled.clip(0, 1)
 
 
 def _along(values: Floats, bins: int) -> Shares:
     """Each value from 0 to 1, shared between its two nearest bins."""
     places = (values * (bins - 1)).astype(np.float32)[..., None]
-    return np.maximum(1 - np.abs(places - np.arange(bins, dtype=np.float32)), 0)
+    shares: Shares = np.maximum(1 - np.abs(places - np.arange(bins, dtype=np.float32)), 0)
+    return shares
 
 
 def _around(turns: Floats) -> Shares:

@@ -10,7 +10,7 @@ from kiosk.counter.errors import StoreError
 from templates_store.place import Place
 from tests.counter.conftest import only_postgres
 from tests.counter.crowd import run_crowd
-from tests.counter.rig import counter_at, enrol, genuine, joined, sign
+from tests.counter.rig import counter_at, enrol, genuine, joined, sign, stranger
 
 pytestmark = only_postgres
 
@@ -79,6 +79,8 @@ def test_twenty_racing_counters_never_exceed_the_allowed_tries(place, tmp_path, 
         assert recovered == ["recovered"] * 20
 
         for person_id in attacked:
+            for _ in range(3 * restart):  # the restart may have cut off every try at one person
+                sign(counter, stranger(0), person_id)
             tries = counter.people.tries(person_id, limit=100)
             assert sum(past.outcome != "locked" for past in tries) == 3
             assert counter.people.get(person_id).status == "locked"

@@ -28,8 +28,8 @@ def _sweep(x: Table, y: Table, contact: Table, numbers: Table) -> None:
         angle, scale = 2 * np.pi * direction / DIRECTIONS, LEVELS / (2 * REACH)
         across, along = np.float32(np.cos(angle) * scale), np.float32(np.sin(angle) * scale)
         for i in range(len(x)):
-            level = np.int32(x[i] * across + y[i] * along + np.float32(LEVELS / 2))
-            levels[i] = min(max(level, 0), LEVELS - 1) if contact[i] > 0.5 else LEVELS
+            place = int(x[i] * across + y[i] * along + np.float32(LEVELS / 2))
+            levels[i] = min(max(place, 0), LEVELS - 1) if contact[i] > 0.5 else LEVELS
         # A point adds one, and the segment to it takes one away once both its ends are passed.
         changes, last = np.zeros(LEVELS + 1, np.int32), LEVELS
         for i in range(len(x)):

@@ -1,7 +1,6 @@
 """The log-Gabor matcher: the phase of the texture, in the drawn rows and along the pen's path."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kiosk.ink.signature import Floats
 from kiosk.matching.pen.alignment import Path, column_costs
@@ -22,7 +21,7 @@ def _taps(wavelength: float, reach: int) -> Table:
     """The even and the odd filter, cut off at `reach` samples."""
     frequencies = np.arange(1, 128) / 256
     waves = np.exp(2j * np.pi * np.outer(np.arange(-reach, reach + 1), frequencies))
-    taps: NDArray[np.complex128] = waves @ gain(frequencies, wavelength)
+    taps = waves @ gain(frequencies, wavelength)
     return np.array([taps.real - taps.real.mean(), taps.imag], np.float32)
 
 

@@ -58,7 +58,8 @@ def gsc_bits(ink: Bitmap) -> Bitmap:
 def equal_mass(totals: Integers, parts: int) -> Integers:
     """Which part each row or column falls in, when every part holds the same amount of ink."""
     middles = 2 * np.cumsum(totals) - totals
-    return np.minimum(middles * parts // (2 * int(totals.sum())), parts - 1)
+    places: Integers = np.minimum(middles * parts // (2 * int(totals.sum())), parts - 1)
+    return places
 
 
 def _per_cell(cells: Integers) -> Integers:

@@ -31,7 +31,7 @@ def patches(scan: Scan) -> Patches:
     zoom = _RADIUS / np.sqrt(ink.var(axis=0).sum() + 1)
     size = np.clip(np.rint(np.array(scan.ink.shape) * zoom), 1, 600).astype(int)
     picture = Image.fromarray(scan.ink.astype(np.float32))
-    grey = np.pad(picture.resize((size[1], size[0]), Image.Resampling.BILINEAR), 16)
+    grey = np.pad(np.asarray(picture.resize((size[1], size[0]), Image.Resampling.BILINEAR)), 16)
     down, across = np.gradient(ndimage.gaussian_filter(grey, 0.8))
     turns = np.arctan2(down, across) * (_DIRECTIONS / 2 / np.pi)
     apart = (turns[..., None] - np.arange(_DIRECTIONS, dtype=np.float32) + 1) % _DIRECTIONS - 1
