@@ -11,7 +11,7 @@ from kiosk.evaluation.parallel import in_parallel
 from kiosk.ink.errors import InkError, TooLittleInk
 from kiosk.ink.kinds import Ink
 from kiosk.matching.gallery import Gallery, search_key
-from kiosk.matching.template import MAX_REFERENCES, MIN_REFERENCES, Template, check_query
+from kiosk.matching.template import MAX_REFERENCES, Template, check_query
 from kiosk.matching.verdict import Strictness
 
 PEN_REFERENCES = 5
@@ -51,7 +51,7 @@ def run(
     templates, queries = {}, {}
     usable = in_parallel(_usable, corpus.writers, "Reading", cores)
     for writer, inks in zip(corpus.writers, usable, strict=True):
-        thirds = min(max(training_count(len(inks)), MIN_REFERENCES["paper"]), MAX_REFERENCES)
+        thirds = min(max(training_count(len(inks)), 1), MAX_REFERENCES)
         count = references or (PEN_REFERENCES if corpus.kind == "pen" else thirds)
         if len(inks) > count:
             templates[writer.id] = Template(inks[:count], strictness=strictness)

@@ -16,7 +16,6 @@ from kiosk.matching.verdict import Strictness, Verdict
 if TYPE_CHECKING:
     from kiosk.matching.pen.calibration import Calibration
 
-MIN_REFERENCES: Mapping[Kind, int] = {"pen": 1, "paper": 2}
 MAX_REFERENCES = 30
 MAX_LEARNED = 5
 MIN_POINTS = 8
@@ -136,13 +135,11 @@ def _check_options(strictness: Strictness, weights: Mapping[str, float]) -> None
 
 
 def _check_inks(references: tuple[Ink, ...], learned: tuple[Ink, ...]) -> None:
-    least = MIN_REFERENCES[references[0].kind] if references else 1
-    if not least <= len(references) <= MAX_REFERENCES:
-        raise InkError(f"give {least} to {MAX_REFERENCES} references, not {len(references)}")
+    if not 1 <= len(references) <= MAX_REFERENCES:
+        raise InkError(f"give 1 to {MAX_REFERENCES} references, not {len(references)}")
     if len(learned) > MAX_REFERENCES:
         raise InkError(f"{len(learned)} learnt references is past the limit of {MAX_REFERENCES}")
     for ink in references + learned:
         if ink.kind != references[0].kind:
             raise InkError("the references mix pen data and scans")
-        if ink.kind == "pen":
-            check_query(ink)
+        check_query(ink)

@@ -1,4 +1,4 @@
-"""Where a scan departs from the nearest of its references."""
+"""Where a scan departs from its references, for pictures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,12 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from kiosk.ink.scan import Scan
-from kiosk.matching.scans.patches import Table, costs, distance, patches
+from kiosk.matching.scans.pairing import distance, pair
+from kiosk.matching.scans.patches import Table, patches
+
+# Log costs: most of an owner's own signature, and plainly another hand.
+USUAL, FOREIGN = -0.8, 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Departures:
     reference: Scan
+    """The nearest."""
     points: Table
     """x and y in the query's pixels."""
     departure: Table
@@ -20,6 +25,7 @@ class Departures:
 
 def departures(references: Sequence[Scan], scan: Scan) -> Departures:
     query = patches(scan)
-    nearest = min(references, key=lambda reference: distance(patches(reference), query))
-    cost = costs(patches(nearest), query).min(axis=1).mean(axis=0)
-    return Departures(nearest, query.pixels, np.clip(cost / 0.6, 0, 1))
+    pairings = [pair(patches(reference), query) for reference in references]
+    nearest = references[np.argmin([distance([pairing]) for pairing in pairings])]
+    costs = np.min([pairing.of_query[0] for pairing in pairings], axis=0)
+    return Departures(nearest, query.pixels, ((costs - USUAL) / (FOREIGN - USUAL)).clip(0, 1))

@@ -5,61 +5,97 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
 
 from kiosk.ink.scan import Scan
 from kiosk.matching.memo import once_each
 
-POINTS = 150
+POINTS = 180
+# No page lies straight. Each scan is described at these angles, the first being its own.
+TURNS = (0, -4, 4)
+# Every signature is brought to this root-mean-square radius, so resolution plays no part.
 _RADIUS = 56
-_DIRECTIONS = 8
+_LONGEST_SIDE = 600
+_ORIENTATIONS = 8
 _SPACINGS = (4, 8)
+_LATTICE = np.indices((4, 4)).reshape(2, -1).T - 1.5
+_MARGIN = 16
+_PLACE_WEIGHT = 0.3
 
 Table = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
 class Patches:
-    pixels: Table
-    places: Table
     looks: Table
+    """By turn and point. The squared distance between two looks is the cost of matching them."""
+    pixels: Table
+    """x and y of each point in the scan, at the first turn."""
 
 
 @once_each
 def patches(scan: Scan) -> Patches:
-    ink = np.argwhere(scan.ink)
-    zoom = _RADIUS / np.sqrt(ink.var(axis=0).sum() + 1)
-    size = np.clip(np.rint(np.array(scan.ink.shape) * zoom), 1, 600).astype(int)
+    shape = np.array(scan.ink.shape)
+    radius = np.sqrt(np.argwhere(scan.ink).var(axis=0).sum() + 1)
+    zoom = min(_RADIUS / radius, _LONGEST_SIDE / shape.max())
+    height, width = np.maximum(np.rint(shape * zoom), 1).astype(int).tolist()
     picture = Image.fromarray(scan.ink.astype(np.float32))
-    grey = np.pad(np.asarray(picture.resize((size[1], size[0]), Image.Resampling.BILINEAR)), 16)
-    down, across = np.gradient(ndimage.gaussian_filter(grey, 0.8))
-    turns = np.arctan2(down, across) * (_DIRECTIONS / 2 / np.pi)
-    apart = (turns[..., None] - np.arange(_DIRECTIONS, dtype=np.float32) + 1) % _DIRECTIONS - 1
-    maps = np.maximum(1 - np.abs(apart), 0) * np.hypot(down, across)[..., None]
-    candidates = np.argwhere(grey >= grey.max() / 2)
-    chosen, gaps = [0], np.full(len(candidates), np.inf)
-    flat = candidates @ [1, 1j]
+    picture = picture.resize((width, height), Image.Resampling.BILINEAR)
+    turned = (picture.rotate(degrees, Image.Resampling.BILINEAR, expand=True) for degrees in TURNS)
+    greys = [np.pad(np.asarray(each), _MARGIN) for each in turned]
+    points = [_spread_over(grey) for grey in greys]
+    pixels = ((points[0] - _MARGIN) * shape / (height, width))[:, ::-1]
+    return Patches(np.array(list(map(_looks, greys, points))), pixels.astype(np.float32))
+
+
+def _spread_over(grey: Table) -> NDArray[np.intp]:
+    """Each point is the ink furthest from all the earlier ones."""
+    ink = np.argwhere(grey >= grey.max() / 2)
+    places = (ink @ [1, 1j]).astype(np.complex64)
+    chosen, gaps = [0], np.full(len(ink), np.inf, np.float32)
     for _ in range(POINTS - 1):
-        gaps = np.minimum(gaps, np.abs(flat - flat[chosen[-1]]))
+        np.minimum(gaps, np.abs(places - places[chosen[-1]]), out=gaps)
         chosen.append(int(gaps.argmax()))
-    points, looks = candidates[chosen], []
+    return ink[chosen]
+
+
+def _looks(grey: Table, points: NDArray[np.intp]) -> Table:
+    """Which way the strokes run on two lattices around each point, and last the point's place."""
+    edges, around = _edges(grey), []
     for spacing in _SPACINGS:
-        blurred = ndimage.gaussian_filter(maps, spacing / 2, axes=(0, 1), truncate=2.5)
-        lattice = points[:, None] + (np.indices((4, 4)).reshape(2, -1).T * 2 - 3) * spacing // 2
-        values = blurred[lattice[..., 0], lattice[..., 1]].reshape(POINTS, -1) + 1e-9
-        looks.append(np.sqrt(values / values.sum(axis=1, keepdims=True)))
-    spread = candidates.var(axis=0) + 1
-    places = (points - candidates.mean(axis=0)) / (spread * spread.mean()) ** 0.25
-    pixels = ((points - 16) * scan.ink.shape / size)[:, ::-1]
-    return Patches(pixels.astype(np.float32), places.astype(np.float32), np.array(looks))
+        rows, columns = np.moveaxis(points[:, None] + (_LATTICE * spacing).astype(int), 2, 0)
+        around.append(_unit(_blurred(edges, 0.6 * spacing)[rows, :, columns] ** 0.6))
+    looks = np.concatenate(around, axis=1)
+    ink = np.argwhere(grey >= grey.max() / 2)
+    spread = ink.var(axis=0) + 1
+    places = (points - ink.mean(axis=0)) / (spread * spread.mean()) ** 0.25
+    parts = _unit(looks - looks.mean(axis=0)), places * _PLACE_WEIGHT**0.5
+    return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
-def costs(reference: Patches, query: Patches) -> Table:
-    apart = ((reference.places[:, None] - query.places) ** 2).sum(axis=2)
-    table: Table = 2 - 2 * reference.looks @ query.looks.transpose(0, 2, 1) + 0.15 * apart
-    return table
+def _edges(grey: Table) -> Table:
+    """By row, orientation and column. A stroke's two sides count alike, whatever its width."""
+    down, across = np.gradient(_blurred(grey[:, None], 0.8)[:, 0])
+    rows, columns = np.nonzero(np.abs(down) + np.abs(across) > 1e-3)
+    slopes = across[rows, columns] + 1j * down[rows, columns]
+    lower, share = np.divmod(np.angle(slopes) * _ORIENTATIONS / np.pi, 1)
+    edges = np.zeros((grey.shape[0], _ORIENTATIONS, grey.shape[1]), np.float32)
+    for orientation, part in ((lower, 1 - share), (lower + 1, share)):
+        edges[rows, orientation.astype(int) % _ORIENTATIONS, columns] = part * np.abs(slopes)
+    return edges
 
 
-def distance(reference: Patches, query: Patches) -> float:
-    table = costs(reference, query)
-    return float(table.min(axis=1).mean() + table.min(axis=2).mean()) / 2
+def _blurred(layers: Table, sigma: float) -> Table:
+    """Along the first and the last axis. At this size, matrix products beat a filter."""
+    height, _, width = layers.shape
+    steps = np.arange(max(height, width), dtype=np.float32)
+    # Cut off, since smaller numbers than these are slow to multiply.
+    bell = np.exp(-np.minimum((steps[:, None] - steps) ** 2 / (2 * sigma**2), 25))
+    down = bell[:height, :height] @ layers.reshape(height, -1)
+    both: Table = down.reshape(-1, width) @ bell[:width, :width]
+    return both.reshape(layers.shape)
+
+
+def _unit(rows: Table) -> Table:
+    rows = rows.reshape(len(rows), -1)
+    scaled: Table = rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
+    return scaled

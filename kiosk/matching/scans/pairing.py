@@ -1,0 +1,48 @@
+"""Pairing each point of a scan with the most alike point of a reference, and the other way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kiosk.matching.scans.patches import Patches, Table
+
+# A partner that many points want is worth less to each of them.
+_SOFTNESS, _CROWDING = 0.1, 0.7
+# Costs are averaged as logarithms, so that one stray flourish does not outweigh the rest.
+_FLOOR = 0.1
+_NEAREST = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """Log costs, for each turn of the query."""
+
+    of_query: Table
+    """For each of its points."""
+    of_reference: Table
+    """The mean over the reference's points."""
+
+
+def pair(reference: Patches, query: Patches) -> Pairing:
+    ours, theirs = query.looks, reference.looks[0]
+    squares = np.vecdot(ours, ours)[..., None] + np.vecdot(theirs, theirs)
+    costs = squares - 2 * (ours @ theirs.T)
+    liking = np.exp(np.maximum(costs * (-1 / _SOFTNESS), -60))
+    return Pairing(_best(liking), _best(liking.transpose(0, 2, 1)).mean(axis=1))
+
+
+def distance(pairings: Sequence[Pairing]) -> float:
+    """At the best turn. Each part of the query may be like a different reference."""
+    of_query = np.min([it.of_query for it in pairings], axis=0).mean(axis=1)
+    of_references = np.sort([it.of_reference for it in pairings], axis=0)[:_NEAREST].mean(axis=0)
+    return float((of_query + of_references).min() / 2)
+
+
+def _best(liking: Table) -> Table:
+    """For each row, the cost of its favourite column, and of sharing that with other rows."""
+    favourite = liking.argmax(axis=2)
+    best = np.take_along_axis(liking, favourite[..., None], axis=2)[..., 0]
+    rivalry = np.take_along_axis(liking.sum(axis=1), favourite, axis=1) / best
+    costs: Table = np.log(_SOFTNESS * (_CROWDING * np.log(rivalry) - np.log(best)) + _FLOOR)
+    return costs
