@@ -28,8 +28,9 @@ def lift_ink(page: Image.Image) -> Scan:
     """Find the signature on a small copy of an 8-bit grey page, then trace it from the page."""
     step = -(-max(page.size) // MAX_SIDE)
     if step == 1 and page.getcolors(2):
-        return Scan(_signature(_two_tones(page)))
-    rows, columns = ink_box(_signature(_darkness(page.reduce(step), blur=0.7)))
+        return Scan(_without_dirt(_unlined(_two_tones(page))[0]))
+    rough, printed = _unlined(_darkness(page.reduce(step), blur=0.7))
+    rows, columns = ink_box(_without_dirt(rough))
     side = step * max(rows.stop - rows.start, columns.stop - columns.start)
     margin = _MARGIN * side
     left, top = (max(span.start * step - margin, 0) for span in (columns, rows))
@@ -38,7 +39,12 @@ def lift_ink(page: Image.Image) -> Scan:
     zoom = _TRACED_SIDE / side
     size = (max(round((right - left) * zoom), 1), max(round((bottom - top) * zoom), 1))
     close_up = page.resize(size, Image.Resampling.BICUBIC, (left, top, right, bottom))
-    return Scan(_signature(_darkness(close_up, blur=1.2)))
+    ink, _ = _unlined(_darkness(close_up, blur=1.2))
+    if printed.any():
+        # The close-up may cut a printed line too short to be known for one.
+        cut = (left / step, top / step, right / step, bottom / step)
+        ink = _without_marks_on(np.asarray(Image.fromarray(printed).resize(size, box=cut)), ink)
+    return Scan(_without_dirt(ink))
 
 
 def _two_tones(page: Image.Image) -> Shades:
@@ -61,13 +67,23 @@ def _darkness(page: Image.Image, blur: float) -> Shades:
     return darkness
 
 
-def _signature(darkness: Shades) -> Bitmap:
+def _unlined(darkness: Shades) -> tuple[Bitmap, Bitmap]:
+    """The ink less any printed lines, and those lines."""
     ink = _inked(darkness)
     lines = printed_lines(ink)
     if lines.any():
         # Print is often darker than the pen, whose ink needs a threshold of its own.
         ink = _inked(np.where(lines, np.float32(0), darkness))
-    return _without_dirt(ink)
+    return ink, lines
+
+
+def _without_marks_on(lines: Bitmap, ink: Bitmap) -> Bitmap:
+    labels, count = ndimage.label(ink, np.ones((3, 3)))
+    printed = 2 * np.bincount(labels[lines], minlength=count + 1) > np.bincount(labels.ravel())
+    kept: Bitmap = ink & ~printed[labels]
+    if not kept.any():
+        raise TooLittleInk("the page is blank but for printed lines")
+    return kept
 
 
 def _inked(darkness: Shades) -> Bitmap:

@@ -1,4 +1,4 @@
-"""Finding the line that a form prints under a signature. No hand draws one as straight."""
+"""Finding the line or the box that a form prints for a signature. No hand draws as straight."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,25 @@ _STRAIGHT_PIXELS = 1.0
 # How far the middle of a printed line strays, as a standard deviation in pixels.
 _MAX_WAVER = 0.4
 _HALO_PIXELS = 2
+_BOX_SIDE = 0.06  # of its width, which leaves room for skew
 
 Integers = NDArray[np.intp]
 
 
 def printed_lines(ink: Bitmap) -> Bitmap:
-    """The pixels of long, straight, nearly level lines, except where a stroke crosses them."""
+    """The pixels of long, straight lines, except where a stroke crosses them."""
+    lines = _level_lines(ink)
+    if lines.any():
+        # An upright stroke can be dead straight too, so only the sides of a box are looked for.
+        columns = ink_box(ink)[1]
+        side = round(_BOX_SIDE * (columns.stop - columns.start))
+        sides = ink.copy()
+        sides[:, columns.start + side : columns.stop - side] = False
+        lines |= _level_lines(sides.T).T
+    return lines
+
+
+def _level_lines(ink: Bitmap) -> Bitmap:
     lines = np.zeros_like(ink)
     box = ink_box(ink)
     width = box[1].stop - box[1].start

@@ -26,6 +26,6 @@ class Departures:
 def departures(references: Sequence[Scan], scan: Scan) -> Departures:
     query = patches(scan)
     pairings = [pair(patches(reference), query) for reference in references]
-    nearest = references[np.argmin([distance([pairing]) for pairing in pairings])]
+    nearest = references[int(np.argmin([distance([pairing]) for pairing in pairings]))]
     costs = np.min([pairing.of_query[0] for pairing in pairings], axis=0)
     return Departures(nearest, query.pixels, ((costs - USUAL) / (FOREIGN - USUAL)).clip(0, 1))

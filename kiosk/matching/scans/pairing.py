@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from kiosk.matching.memo import once_each
 from kiosk.matching.scans.patches import Patches, Table
 
 # A partner that many points want is worth less to each of them.
@@ -25,11 +27,11 @@ class Pairing:
 
 
 def pair(reference: Patches, query: Patches) -> Pairing:
-    ours, theirs = query.looks, reference.looks[0]
-    squares = np.vecdot(ours, ours)[..., None] + np.vecdot(theirs, theirs)
-    costs = squares - 2 * (ours @ theirs.T)
-    liking = np.exp(np.maximum(costs * (-1 / _SOFTNESS), -60))
-    return Pairing(_best(liking), _best(liking.transpose(0, 2, 1)).mean(axis=1))
+    """Kept while both scans are, since an evaluation meets each pair in many templates."""
+    known = _known(query)
+    if reference not in known:
+        known[reference] = _paired(query.looks, reference.looks[0])
+    return known[reference]
 
 
 def distance(pairings: Sequence[Pairing]) -> float:
@@ -37,6 +39,21 @@ def distance(pairings: Sequence[Pairing]) -> float:
     of_query = np.min([it.of_query for it in pairings], axis=0).mean(axis=1)
     of_references = np.sort([it.of_reference for it in pairings], axis=0)[:_NEAREST].mean(axis=0)
     return float((of_query + of_references).min() / 2)
+
+
+@once_each
+def _known(query: Patches) -> WeakKeyDictionary[Patches, Pairing]:
+    return WeakKeyDictionary()
+
+
+def _paired(ours: Table, theirs: Table) -> Pairing:
+    """One table, worked on in place, goes from squared distances to how well each pair likes."""
+    table = ours @ theirs.T
+    table -= np.vecdot(ours, ours)[..., None] / 2
+    table -= np.vecdot(theirs, theirs) / 2
+    table *= 2 / _SOFTNESS
+    liking = np.exp(table.clip(-60, 0, out=table), out=table)
+    return Pairing(_best(liking), _best(liking.transpose(0, 2, 1)).mean(axis=1))
 
 
 def _best(liking: Table) -> Table:

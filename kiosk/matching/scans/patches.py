@@ -74,7 +74,8 @@ def _looks(grey: Table, points: NDArray[np.intp]) -> Table:
 
 def _edges(grey: Table) -> Table:
     """By row, orientation and column. A stroke's two sides count alike, whatever its width."""
-    down, across = np.gradient(_blurred(grey[:, None], 0.8)[:, 0])
+    smooth = _blurred(grey[:, None], 0.8)[:, 0]
+    down, across = np.gradient(smooth, axis=0), np.gradient(smooth, axis=1)
     rows, columns = np.nonzero(np.abs(down) + np.abs(across) > 1e-3)
     slopes = across[rows, columns] + 1j * down[rows, columns]
     lower, share = np.divmod(np.angle(slopes) * _ORIENTATIONS / np.pi, 1)
