@@ -13,12 +13,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx
-import numpy as np
 
 from benchmarks.crowd import SIGNERS, crowd, open_counter
+from benchmarks.inks import flourish, initial
 from benchmarks.timing import Timing, median, milliseconds, p99
 from drivers.events import DeviceInfo, DeviceKind
-from kiosk import Signature
 from kiosk.counter.counter import Counter
 from kiosk.counter.presence import Readiness
 from kiosk.counter.tokens import Role
@@ -95,8 +94,8 @@ def _verifying(api: httpx.Client, people: int) -> Iterator[Timing]:
 def _uploads(api: httpx.Client) -> Iterator[Timing]:
     for what, files in (
         (USUAL, [encode(Signer(0).genuine(n), "csv") for n in range(15)]),
-        ("a 1 s initial", [encode(_initial(n), "csv") for n in range(15)]),
-        ("a 20 s flourish", [encode(_flourish(n), "csv") for n in range(15)]),
+        ("a 1 s initial", [encode(initial(n), "csv") for n in range(15)]),
+        ("a 20 s flourish", [encode(flourish(n), "csv") for n in range(15)]),
         ("a scan", [encode(Signer(1).genuine(n), "png") for n in range(15)]),
     ):
         yield Timing("HTTP", f"enrol from five files, each {what}", _enrol(api, what, files[:5]))
@@ -145,19 +144,3 @@ def _verify(api: httpx.Client, upload: Upload) -> float:
     if response.json()["score"] is None:
         raise RuntimeError(f"the signature was never matched: {response.text}")
     return response.elapsed.total_seconds() * 1000
-
-
-def _initial(n: int) -> Signature:
-    whole = Signer(20).genuine(n)
-    first_second = whole.t < whole.t[whole.down][0] + 1
-    return Signature(**{name: values[first_second] for name, values in whole.channels.items()})
-
-
-def _flourish(n: int) -> Signature:
-    """Five signers' names in a row take about twenty seconds."""
-    parts, start = [], 0.0
-    for seed in range(100, 105):
-        part = Signer(seed).genuine(n)
-        parts.append(part.channels | {"t": part.t + start, "x": part.x + 15 * (seed - 100)})
-        start = float(parts[-1]["t"][-1]) + 0.1
-    return Signature(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})

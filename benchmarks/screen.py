@@ -13,23 +13,22 @@ from functools import partial
 from itertools import count
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pygame
 
 from benchmarks.crowd import SIGNERS, crowd, name_of, open_counter
+from benchmarks.inks import HANDS, flourish
 from benchmarks.timing import Timing, median, milliseconds, p99
 from drivers.events import DeviceInfo, DeviceKind, Event
 from drivers.simulator import PlaybackDigitizer
 from kiosk.counter.counter import Counter, throwaway_counter
 from kiosk.counter.records import Visit
-from kiosk.ink.signature import Signature
+from kiosk.evaluation.distortions import resampled
 from kiosk.screens import buttons
 from kiosk.screens.simulation.errands import ADMIN, PIN
 from kiosk.screens.simulation.robot import Clock, Robot, simulated_kiosk
 from kiosk.screens.views.customer import Accepted, SignForTeller
 from kiosk.screens.window import Window
 from kiosk.settings import Settings
-from kiosk.synthetic import Signer
 
 SIZE = (1920, 1080)
 PAD = DeviceInfo("Benchmark pad", DeviceKind.PLAYBACK, 96, 56, has_pressure=True, has_tilt=True)
@@ -81,7 +80,7 @@ def _ink(robot: Robot) -> Iterator[Timing]:
     assert isinstance(pen, StampedPen)
     for rate in (200, 1000):
         robot.enter("1")
-        events = robot.strokes(_resampled(_lasting(20, 0), rate))
+        events = robot.strokes(resampled(flourish(0), rate))
         delays, first = [], pen.taken
         pen.play(events, real_time=True)
         while pen.playing:
@@ -96,20 +95,20 @@ def _ink(robot: Robot) -> Iterator[Timing]:
 
 def _verdicts(robot: Robot, counter: Counter) -> Iterator[Timing]:
     """Each visit is on a new day, so that a clear accept is learnt from: the slowest case."""
-    for seconds, visits in ((1, 100), (4, 200), (20, 100)):
-        person, taken, learnt = f"{seconds}s", [], 0
-        references = {str(n): _lasting(seconds, n) for n in range(5)}
+    for number, (name, hand) in enumerate(HANDS.items()):
+        person, visits, taken, learnt = f"hand-{number}", 100, [], 0
+        references = {str(n): hand(n) for n in range(5)}
         counter.enrolments.from_files(person, references, by="benchmark")
         for _ in range(visits):
             robot.wait(25 * 3600)
             robot.enter(person)
-            robot.sign(_lasting(seconds, next(_unused)))
+            robot.sign(hand(next(_unused)))
             robot.catch_up()  # as it would have, while a person signed
             taken += milliseconds(partial(robot.press, buttons.DONE), 1)
             learnt += counter.people.tries(person, limit=1)[0].learnt
             robot.press(buttons.CLOSE if isinstance(robot.view, Accepted) else buttons.CANCEL)
             counter.people.unlock(person, by="benchmark")
-        what = f"Done to verdict, {seconds} s signature, {learnt} of {visits} learnt from, p99"
+        what = f"Done to verdict, {name}, {learnt} of {visits} learnt from, p99"
         yield Timing("screen", what, p99(taken), at_most=50)
 
 
@@ -176,18 +175,3 @@ def _watch(scene: str, **environment: str) -> dict[str, float]:
 def _video_driver() -> str:
     with closing(Window()):
         return pygame.display.get_driver()
-
-
-def _lasting(seconds: float, n: int) -> Signature:
-    """A signature cut short, or written over itself again and again."""
-    ink = Signer(1).genuine(n)
-    size = round(seconds * 100)
-    channels = {name: np.resize(values, size) for name, values in ink.channels.items()}
-    channels["down"][len(ink) - 1 :: len(ink)] = False
-    return Signature(**channels | {"t": np.arange(size) / 100})
-
-
-def _resampled(ink: Signature, rate: int) -> Signature:
-    t = np.arange(0, ink.t[-1], 1 / rate)
-    channels = {name: np.interp(t, ink.t, values) for name, values in ink.channels.items()}
-    return Signature(**channels | {"down": channels["down"] == 1})

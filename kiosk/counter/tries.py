@@ -168,7 +168,9 @@ class Tries:
 
     def _prepare(self, references: Sequence[Reference], stored_inks: Sequence[bytes]) -> Prepared:
         inks = list(zip(references, map(decode_ink, stored_inks), strict=True))
-        return Prepared(references, stored_inks, inks, self._desk.template(inks))
+        template = self._desk.template(inks)
+        template.prepare()
+        return Prepared(references, stored_inks, inks, template)
 
     def _keep_ink(self, transaction: Transaction, reservation: Reservation) -> None:
         content = encode_ink(reservation.ink)

@@ -1,7 +1,6 @@
 """One person's references, and the verdict on a query."""
 
 from collections.abc import Iterable, Mapping
-from copy import copy
 from functools import cached_property
 from math import isclose
 from typing import TYPE_CHECKING, Any, get_args
@@ -42,7 +41,10 @@ class Template:
         _check_options(strictness, self.weights)
         _check_inks(self.references, self.learned)
         self.kind: Kind = self.references[0].kind
-        self._model = self._build()
+
+    def prepare(self) -> None:
+        """Do now what the first verdict would have to. Until then a template is only its ink."""
+        _ = self._model
 
     def verify(self, ink: Ink) -> Verdict:
         self._check(ink)
@@ -58,10 +60,7 @@ class Template:
         if self.kind == "paper" or not self._model.may_learn(ink):
             return self
         learned = (*self.learned, ink)[-MAX_LEARNED:]
-        taught = copy(self)
-        taught.learned = learned
-        del taught._model  # built on first use: the counter only asks what was learnt
-        return taught
+        return Template(self.references, learned, self.strictness, self.weights, self._calibration)
 
     def odd_one_out(self) -> int | None:
         """The place of the reference that disagrees with the others, if one does."""
@@ -73,7 +72,8 @@ class Template:
             raise InkError(f"the references are {self.kind} ink, but this is {ink.kind} ink")
         check_query(ink)
 
-    def _build(self) -> Any:
+    @cached_property
+    def _model(self) -> Any:
         references: Any = self.references
         learned: Any = self.learned
         # Each kind's libraries take a while to import, so only one is loaded.
@@ -86,8 +86,6 @@ class Template:
 
         calibration = self._calibration or shipped()
         return PenModel(references, learned, self.strictness, self.weights, calibration)
-
-    _model = cached_property(_build)
 
 
 def check_query(ink: Ink) -> None:

@@ -1,0 +1,65 @@
+import gc
+import weakref
+
+import pytest
+
+import kiosk
+from kiosk.synthetic import Signer
+from tests.matching.inks import OWNER, STRANGER, references
+from tests.scans.variants import scan_of
+
+
+@pytest.fixture(scope="module")
+def scans():
+    return [scan_of(ink) for ink in references(12)]
+
+
+@pytest.mark.parametrize("count", [1, 2, 5, 12])
+def test_the_owner_is_accepted_and_a_stranger_is_told_why_not(scans, count):
+    template = kiosk.Template(scans[:count])
+    assert any(template.verify(scan_of(OWNER.genuine(n))).accepted for n in range(20, 23))
+    refusal = template.verify(scan_of(STRANGER.genuine(0)))
+    assert not refusal.accepted and refusal.reasons
+
+
+def test_a_second_copy_of_a_reference_changes_nothing(scans):
+    twice = kiosk.Template([*scans[:3], scan_of(OWNER.genuine(0))])
+    assert twice.verify(scans[9]) == kiosk.Template(scans[:3]).verify(scans[9])
+
+
+def test_the_reference_that_disagrees_is_named(scans):
+    assert kiosk.Template(scans[:5]).odd_one_out() is None
+    assert kiosk.Template([*scans[:2], scan_of(STRANGER.genuine(0)), scans[3]]).odd_one_out() == 2
+
+
+def test_references_by_several_hands_do_not_let_everybody_in():
+    everybody = [scan_of(Signer(seed).genuine(0)) for seed in range(15)]
+    mixed = kiosk.Template(everybody[:5])
+    assert not any(mixed.verify(scan).accepted for scan in everybody[5:])
+
+
+def test_nothing_is_learnt_from_paper_and_no_query_is_kept(scans):
+    template, query = kiosk.Template(scans[:5]), scan_of(OWNER.genuine(20))
+    assert template.verify(query).accepted
+    assert template.learn(query) is template
+    gone, query = weakref.ref(query), None
+    gc.collect()
+    assert gone() is None
+
+
+def test_real_writers_are_told_from_their_forgers(shared):
+    def accepted(template, folder, name, writer):
+        files = (
+            shared / "corpora/cedar" / folder / f"{name}_{writer}_{n}.png" for n in (3, 12, 19)
+        )
+        return sum(template.verify(kiosk.read(file)).accepted for file in files)
+
+    genuine = forged = 0
+    for writer in range(30, 40):
+        files = (
+            shared / f"corpora/cedar/full_org/original_{writer}_{n}.png" for n in range(1, 25, 5)
+        )
+        template = kiosk.Template(map(kiosk.read, files))
+        genuine += accepted(template, "full_org", "original", writer)
+        forged += accepted(template, "full_forg", "forgeries", writer)
+    assert genuine >= 22 and forged <= 1
