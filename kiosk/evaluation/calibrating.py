@@ -34,7 +34,7 @@ COLUMNS = tuple(dict.fromkeys(sum(MEASURES.values(), ()) + COMMON))
 
 CEILINGS: dict[Strictness, float] = {"strict": 0.01, "balanced": 0.03, "lenient": 0.06}
 # A threshold aims below its ceiling, which must also hold for writers it has not met.
-AIM = 0.7
+AIM = 0.55
 COUNTS = (1, 2, 3, 5, 10, 15)
 FEWEST_FITTED = 3
 FOLDS = 10

@@ -16,7 +16,7 @@ TURNS = (0, -4, 4)
 _RADIUS = 56
 _LONGEST_SIDE = 600
 _ORIENTATIONS = 8
-_SPACINGS = (4, 8)
+_SPACINGS = (2, 4)  # in cells of two pixels
 _LATTICE = np.indices((4, 4)).reshape(2, -1).T - 1.5
 _MARGIN = 16
 _PLACE_WEIGHT = 0.3
@@ -62,8 +62,8 @@ def _looks(grey: Table, points: NDArray[np.intp]) -> Table:
     """Which way the strokes run on two lattices around each point, and last the point's place."""
     edges, around = _edges(grey), []
     for spacing in _SPACINGS:
-        rows, columns = np.moveaxis(points[:, None] + (_LATTICE * spacing).astype(int), 2, 0)
-        around.append(_unit(_blurred(edges, 0.6 * spacing)[rows, :, columns] ** 0.6))
+        lattice = (points[:, None] - 0.5) / 2 + _LATTICE * spacing
+        around.append(_unit(_read(_blurred(edges, 0.58 * spacing), lattice) ** 0.6))
     looks = np.concatenate(around, axis=1)
     ink = np.argwhere(grey >= grey.max() / 2)
     spread = ink.var(axis=0) + 1
@@ -73,16 +73,31 @@ def _looks(grey: Table, points: NDArray[np.intp]) -> Table:
 
 
 def _edges(grey: Table) -> Table:
-    """By row, orientation and column. A stroke's two sides count alike, whatever its width."""
+    """By row, orientation and column of cells. A stroke's two sides count alike."""
     smooth = _blurred(grey[:, None], 0.8)[:, 0]
     down, across = np.gradient(smooth, axis=0), np.gradient(smooth, axis=1)
     rows, columns = np.nonzero(np.abs(down) + np.abs(across) > 1e-3)
     slopes = across[rows, columns] + 1j * down[rows, columns]
     lower, share = np.divmod(np.angle(slopes) * _ORIENTATIONS / np.pi, 1)
-    edges = np.zeros((grey.shape[0], _ORIENTATIONS, grey.shape[1]), np.float32)
+    edges = np.zeros((grey.shape[0] // 2 + 1, _ORIENTATIONS, grey.shape[1] // 2 + 1), np.float32)
     for orientation, part in ((lower, 1 - share), (lower + 1, share)):
-        edges[rows, orientation.astype(int) % _ORIENTATIONS, columns] = part * np.abs(slopes)
+        cells = rows // 2, orientation.astype(int) % _ORIENTATIONS, columns // 2
+        np.add.at(edges.ravel(), np.ravel_multi_index(cells, edges.shape), part * np.abs(slopes))
     return edges
+
+
+def _read(layers: Table, places: NDArray[np.float64]) -> Table:
+    """Every layer at each row and column, between the four nearest cells."""
+    table = np.ascontiguousarray(layers.transpose(0, 2, 1)).reshape(-1, layers.shape[1])
+    corners, shares = np.divmod(places.astype(np.float32), 1)
+    down, across, width = shares[..., :1], shares[..., 1:], layers.shape[2]
+    first = corners.astype(int) @ [width, 1]
+    upper, lower = (
+        table.take(row, axis=0) * (1 - across) + table.take(row + 1, axis=0) * across
+        for row in (first, first + width)
+    )
+    values: Table = upper + (lower - upper) * down
+    return values
 
 
 def _blurred(layers: Table, sigma: float) -> Table:
