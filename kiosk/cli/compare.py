@@ -121,7 +121,7 @@ def _warn_of_poor_references(template: "Template", files: list[Path]) -> None:
         except TooLittleInk as error:
             warn(f"{file}: a poor reference: {error}")
     if (odd := template.odd_one_out()) is not None:
-        warn(f"{files[odd]}: a poor reference: it disagrees with the others")
+        warn(f"{files[odd]}: a poor reference: it disagrees with the others, and is left out")
 
 
 def _published(references: list["Ink"]) -> Callable[["Ink"], "Verdict"]:

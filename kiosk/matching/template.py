@@ -63,7 +63,7 @@ class Template:
         return Template(self.references, learned, self.strictness, self.weights, self._calibration)
 
     def odd_one_out(self) -> int | None:
-        """The place of the reference that disagrees with the others, if one does."""
+        """The place of the reference that disagrees with the others. Verdicts leave it out."""
         place: int | None = self._model.odd_one_out()
         return place
 

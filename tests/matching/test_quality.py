@@ -56,7 +56,9 @@ def test_an_unusual_hand_enrols_and_is_told_from_a_stranger(hand):
 
 
 @pytest.mark.parametrize("place", range(5))
-def test_the_reference_that_disagrees_is_named(place):
+def test_the_reference_that_disagrees_is_named_and_left_out(place):
     given = references()
     given[place] = STRANGER.genuine(0)
-    assert Template(given).odd_one_out() == place
+    template, rest = Template(given), Template(given[:place] + given[place + 1 :])
+    assert template.odd_one_out() == place
+    assert template.verify(OWNER.forgery(0)) == rest.verify(OWNER.forgery(0))

@@ -27,9 +27,11 @@ def test_a_second_copy_of_a_reference_changes_nothing(scans):
     assert twice.verify(scans[9]) == kiosk.Template(scans[:3]).verify(scans[9])
 
 
-def test_the_reference_that_disagrees_is_named(scans):
+def test_the_reference_that_disagrees_is_named_and_left_out(scans):
     assert kiosk.Template(scans[:5]).odd_one_out() is None
-    assert kiosk.Template([*scans[:2], scan_of(STRANGER.genuine(0)), scans[3]]).odd_one_out() == 2
+    template = kiosk.Template([*scans[:2], scan_of(STRANGER.genuine(0)), scans[2]])
+    assert template.odd_one_out() == 2
+    assert template.verify(scans[9]) == kiosk.Template(scans[:3]).verify(scans[9])
 
 
 def test_references_by_several_hands_do_not_let_everybody_in():

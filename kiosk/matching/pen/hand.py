@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kiosk.ink.signature import Signature
 from kiosk.matching.pen.curve import STEP, Curve, prepare
+from kiosk.matching.pen.quality import odd_one_out
 from kiosk.matching.pen.references import References, middle
 from kiosk.matching.pen.spectrum import noisiness
 
@@ -23,6 +24,9 @@ class Hand:
         self._curves = curves, [prepare(signature, self.step) for signature in learned]
         pressure = all(curve.has_pressure for curves in self._curves for curve in curves)
         self.references = References(*self._curves, pressure)
+        self.odd = odd_one_out(self.references)
+        if self.odd is not None:  # it would widen every tolerance, and let forgers in
+            self.references = References(*self._curves, pressure, self.odd)
         self._plain: References | None = None
 
     def facing(self, signature: Signature) -> tuple[References, Curve]:
@@ -30,7 +34,7 @@ class Hand:
         curve = prepare(signature, self.step)
         if curve.has_pressure or not self.references.with_pressure:
             return self.references, curve
-        self._plain = self._plain or References(*self._curves, False)
+        self._plain = self._plain or References(*self._curves, False, self.odd)
         return self._plain, curve
 
 

@@ -5,7 +5,6 @@ from math import isfinite
 
 from kiosk.ink.errors import InkError
 from kiosk.ink.signature import Signature
-from kiosk.matching.pen import quality
 from kiosk.matching.pen.calibration import Calibration
 from kiosk.matching.pen.hand import Hand
 from kiosk.matching.pen.reasons import reasons
@@ -42,7 +41,7 @@ class PenModel:
         return self._verdict(references, comparison).score >= bar
 
     def odd_one_out(self) -> int | None:
-        return quality.odd_one_out(self._hand.references)
+        return self._hand.odd
 
     def _verdict(self, references: References, comparison: Comparison) -> Verdict:
         matchers = self._calibration.fit(references.with_pressure).matchers(comparison.measures)

@@ -11,7 +11,7 @@ from kiosk.ink.signature import Signature
 from kiosk.matching.pen.curve import prepare
 from kiosk.matching.pen.references import References
 
-# Radians. A tick turns through 2 and a circle through 6; the plainest real signatures, 12.
+# Radians. A tick turns through 2 and a circle through 6; the plainest real signatures, 8.
 LEAST_TURNING = 5.0
 CHORDS = 15
 FEWEST_POSITIONS = 8
@@ -39,14 +39,16 @@ def odd_one_out(references: References) -> int | None:
     count = references.enrolled
     if count < 3:
         return None
-    costs = np.full((count, count), np.nan)
+    costs: list[list[float]] = [[] for _ in range(count)]
     for (i, j), meeting in references.meetings.items():
         if j < count:
-            costs[i, j] = costs[j, i] = meeting.moments / references.ordinary
-    odd = int(np.nanmean(costs, axis=0).argmax())
-    others = np.nanmean(np.delete(np.delete(costs, odd, 0), odd, 1))
+            costs[i].append(meeting.moments / references.ordinary)
+            costs[j].append(costs[i][-1])
+    totals = list(map(sum, costs))
+    odd = totals.index(max(totals))
+    others = (sum(totals) - 2 * totals[odd]) / ((count - 1) * (count - 2))
     # The others' spread is believed only in part, since there are few of them.
-    too_far = np.nanmean(costs[odd]) > ODD * others**0.6 or np.nanmin(costs[odd]) > UNRELATED
+    too_far = totals[odd] / (count - 1) > ODD * others**0.6 or min(costs[odd]) > UNRELATED
     return references.places[odd] if too_far else None
 
 

@@ -31,10 +31,14 @@ class References:
     """The enrolled curves and then the learnt ones, less any copies, on one set of channels."""
 
     def __init__(
-        self, enrolled: Sequence[Curve], learned: Sequence[Curve], with_pressure: bool
+        self,
+        enrolled: Sequence[Curve],
+        learned: Sequence[Curve],
+        with_pressure: bool,
+        left_out: int | None = None,
     ) -> None:
         self.with_pressure, self.ordinary = with_pressure, ORDINARY[with_pressure]
-        anchor = middle(enrolled)
+        anchor = middle(enrolled, left_out)
         self._anchor = Specimen(enrolled[anchor], with_pressure, None)
         self.specimens: list[Specimen] = []
         self.places: list[int] = []
@@ -42,7 +46,8 @@ class References:
         self.meetings: dict[tuple[int, int], Meeting] = {}
         self.tolerances: list[ddm.Tolerance] = []
         for place, curve in enumerate((*enrolled, *learned)):
-            self._add(self._anchor if place == anchor else self._specimen(curve), place)
+            if place != left_out:
+                self._add(self._anchor if place == anchor else self._specimen(curve), place)
         self.enrolled = sum(place < len(enrolled) for place in self.places)
         self._own = self._own_measures()
         self._detail = fmean([specimen.detail for specimen in self.specimens])
@@ -98,9 +103,10 @@ class References:
         }
 
 
-def middle(curves: Sequence[Curve]) -> int:
+def middle(curves: Sequence[Curve], left_out: int | None = None) -> int:
     """The place of an ordinary curve, whatever their order: the one of median duration."""
-    return sorted(range(len(curves)), key=lambda i: curves[i].duration)[len(curves) // 2]
+    places = [place for place in range(len(curves)) if place != left_out]
+    return sorted(places, key=lambda place: curves[place].duration)[len(places) // 2]
 
 
 def _pauses(curve: Curve) -> float:

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from kiosk.ink.errors import TooLittleInk
 from kiosk.ink.scan import Scan, stroke_width
-from kiosk.matching.scans.pairing import Pairing, distance, pair
+from kiosk.matching.scans.pairing import distance, pair
 from kiosk.matching.scans.patches import patches
 from kiosk.matching.verdict import Strictness, Verdict
 
@@ -22,32 +22,37 @@ _ODD = 0.6
 class ScanModel:
     def __init__(self, references: Sequence[Scan], strictness: Strictness) -> None:
         self._threshold = THRESHOLDS[strictness]
-        self._references: dict[int, Scan] = {}
-        met: dict[int, list[Pairing]] = {}
-        for place, scan in enumerate(references):
-            pairings = self._pairings(scan)
+        kept: list[Scan] = []
+        for scan in references:
             # A second copy of one scan would make the person look steadier than they are.
-            if all(distance([pairing]) > _COPY for pairing in pairings):
-                for other, reference in self._references.items():
-                    met[other].append(pair(patches(scan), patches(reference)))
-                self._references[place], met[place] = scan, pairings
-        self._own = {place: distance(pairings) for place, pairings in met.items() if pairings}
-        spread = min(fmean(list(self._own.values()) or [_ORDINARY]), _LOOSEST)
-        self._allowance = _TRUST * spread - _FEWNESS / max(len(self._references), 2) ** 2
+            if all(_distance([other], scan) > _COPY for other in kept):
+                kept.append(scan)
+        own, self._odd = _own_distances(kept), None
+        if len(own) > 2 and max(own) > fmean(sorted(own)[:-1]) + _ODD:
+            # Left in, it would let its own writer through.
+            self._odd = references.index(kept.pop(own.index(max(own))))
+            own = _own_distances(kept)
+        self._references = kept
+        self._allowance = _TRUST * min(fmean(own), _LOOSEST) - _FEWNESS / max(len(kept), 2) ** 2
 
     def verify(self, scan: Scan) -> Verdict:
-        score = _SCALE * (self._allowance - distance(self._pairings(scan)))
+        score = _SCALE * (self._allowance - _distance(self._references, scan))
         reasons = () if score >= self._threshold else ("the shape differs",)
         return Verdict(score, self._threshold, {"strokes": score}, reasons)
 
     def odd_one_out(self) -> int | None:
-        if len(self._own) < 3:
-            return None
-        *others, odd = sorted(self._own, key=self._own.__getitem__)
-        return odd if self._own[odd] > fmean(map(self._own.__getitem__, others)) + _ODD else None
+        return self._odd
 
-    def _pairings(self, scan: Scan) -> list[Pairing]:
-        return [pair(patches(reference), patches(scan)) for reference in self._references.values()]
+
+def _own_distances(references: list[Scan]) -> list[float]:
+    """Of each from the others."""
+    if len(references) == 1:
+        return [_ORDINARY]
+    return [_distance([it for it in references if it is not scan], scan) for scan in references]
+
+
+def _distance(references: list[Scan], scan: Scan) -> float:
+    return distance([pair(patches(reference), patches(scan)) for reference in references])
 
 
 def check_scan(scan: Scan) -> None:
