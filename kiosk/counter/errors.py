@@ -1,8 +1,16 @@
 """Why the counter says no. Messages are for staff, never for the customer."""
 
-from templates_store.errors import StoreError
+from templates_store.errors import StoreError, Unavailable
 
-__all__ = ["BadText", "Conflict", "CounterError", "CounterNotReady", "NotFound", "StoreError"]
+__all__ = [
+    "BadText",
+    "Conflict",
+    "CounterError",
+    "CounterNotReady",
+    "NotFound",
+    "StoreError",
+    "Unavailable",
+]
 
 
 class CounterError(Exception):

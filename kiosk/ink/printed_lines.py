@@ -12,8 +12,9 @@ _STRETCHES = 40
 _LEAST_STRETCHES = 26
 _LEAST_DOTTED = 0.3
 _STRAIGHT_PIXELS = 1.0
-# How far the middle of a printed line strays, as a standard deviation in pixels.
-_MAX_WAVER = 0.4
+# How far the middle of a printed line strays, as a standard deviation in pixels, by its length.
+# Over a few pixels a hand's line is nearly as straight.
+_LENGTHS, _MAX_WAVERS = (0, 900), (0.25, 0.4)
 _HALO_PIXELS = 2
 _BOX_SIDE = 0.06  # of its width, which leaves room for skew
 
@@ -63,7 +64,8 @@ def _runs_of_line(x: Integers, tops: Integers, ends: Integers, width: int) -> Bi
             return None
         off_line -= np.polyval(np.polyfit(x[close], off_line[close], 1), x)
     thickness = np.median(heights[close])
-    if off_line[close].std() > _MAX_WAVER or thickness > width / _STRETCHES:
+    wavers = off_line[close].std() > np.interp(width, _LENGTHS, _MAX_WAVERS)
+    if wavers or thickness > width / _STRETCHES:
         return None
     on_line: Bitmap = np.abs(off_line) + heights / 2 <= thickness / 2 + 1.5 * _STRAIGHT_PIXELS
     return on_line

@@ -12,10 +12,9 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from kiosk.counter.counter import Counter
-from kiosk.counter.errors import StoreError
+from kiosk.counter.errors import StoreError, Unavailable
 from kiosk.counter.presence import HEARTBEAT_SECONDS, Readiness
 from kiosk.counter.records import Visit
-from templates_store.errors import Unavailable
 
 LONGEST_JOB_SECONDS = 15.0
 
