@@ -15,15 +15,15 @@ from kiosk.synthetic import Signer
 
 
 def run() -> Iterator[Timing]:
-    for kind in ("pen", "paper"):
-        templates = [Template(_ink(kind, seed, n) for n in range(5)) for seed in range(SHORTLIST)]
+    for kind, signers in SHORTLIST.items():
+        templates = [Template(_ink(kind, seed, n) for n in range(5)) for seed in range(signers)]
         for people, at_most in ((10, None), (10_000, 50), (100_000, 250)):
             tracemalloc.start()
             gallery = _crowded(templates, people)
             gallery.identify(_ink(kind, 0, 5))
             _, peak = tracemalloc.get_traced_memory()
             tracemalloc.stop()
-            queries = [_ink(kind, n % SHORTLIST, n) for n in range(10, 30)]
+            queries = [_ink(kind, n % signers, n) for n in range(10, 30)]
             taken = median([milliseconds(partial(gallery.identify, ink), 1)[0] for ink in queries])
             yield Timing("library", f"identify, {kind}, {people:,} people", taken, at_most=at_most)
         yield Timing("library", "… the search's peak memory", peak / 1e6, "MB", at_most=1000)

@@ -1,6 +1,8 @@
 """The command tree, and the one place where an error becomes a line and an exit status."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -52,6 +54,9 @@ def root(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # The libraries bring many objects that never die. Sweeping them took a fifth of each command.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name outside the console's code page
     try:

@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from kiosk.ink.errors import InkError
-from kiosk.ink.kinds import Ink
+from kiosk.ink.kinds import Ink, Kind
 from kiosk.matching.memo import once_each
 from kiosk.matching.search_keys import FORMATS, KEY_BYTES, is_current, search_key
 from kiosk.matching.template import Template, check_query
@@ -15,7 +15,7 @@ from kiosk.matching.verdict import Verdict
 
 __all__ = ["Gallery", "is_current", "search_key"]
 
-SHORTLIST = 8
+SHORTLIST: dict[Kind, int] = {"pen": 8, "paper": 5}
 # Every further person is one more chance of a stranger's match.
 _RAISE_PER_LOG_PERSON = 0.2
 
@@ -56,7 +56,7 @@ class Gallery:
         if not index and any(self._indexes.values()):
             raise InkError(f"this is {ink.kind} ink, and nobody has references of that kind")
         ranked = []
-        for person in index.nearest(key[1:], max(top, SHORTLIST)):
+        for person in index.nearest(key[1:], max(top, SHORTLIST[ink.kind])):
             verdict = self._load(person).verify(ink)
             threshold = verdict.threshold + _RAISE_PER_LOG_PERSON * log(len(index))
             ranked.append((person, replace(verdict, threshold=threshold)))

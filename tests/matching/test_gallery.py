@@ -7,7 +7,7 @@ from kiosk.synthetic import Signer
 from tests.matching.inks import references
 from tests.scans.variants import scan_of
 
-PEOPLE = 2 * SHORTLIST
+PEOPLE = 2 * max(SHORTLIST.values())
 
 
 @pytest.fixture(scope="module", params=["pen", "paper"])
@@ -49,7 +49,7 @@ def test_a_crowd_raises_the_threshold_and_only_a_shortlist_is_loaded(templates, 
     assert alone == templates["0"].verify(query)
     assert (person, crowded.score) == ("0", alone.score)
     assert crowded.threshold > alone.threshold + 1
-    assert len(loaded) == 1 + SHORTLIST
+    assert len(loaded) == 1 + SHORTLIST[query.kind]
 
 
 def test_an_empty_gallery_names_nobody_and_another_kind_of_ink_is_an_error():

@@ -66,12 +66,14 @@ def step_costs(
 ) -> tuple[Table, Table, float]:
     """The mean difference at each step, how far both pens are on the pad there, and the sum."""
     costs, touching = np.empty(len(path), np.float32), np.empty(len(path), np.float32)
+    whole = 0.0  # numba's sum() would load SciPy at every start
     for step in range(len(path)):
         i, j, cost = path[step, 0], path[step, 1], np.float32(0)
         for k in range(first.shape[1]):
             cost += abs(first[i, k] - second[j, k])
         costs[step], touching[step] = cost / first.shape[1], touch_first[i] * touch_second[j]
-    return costs, touching, float(costs.sum())
+        whole += costs[step]
+    return costs, touching, whole
 
 
 @kernel
