@@ -12,6 +12,7 @@ from kiosk.ink.scan import MAX_SIDE, Bitmap, Scan, ink_box, stroke_width
 # Grey ink is traced with this many pixels along its longer side.
 _TRACED_SIDE = 800
 _MARGIN = 0.05
+_SURE_LINE_PIXELS = 250
 # Ink takes at least this share of the paper's light, and stands this far out of its noise.
 _FAINTEST = 0.08
 _NOISE_WIDTHS = 6
@@ -30,6 +31,9 @@ def lift_ink(page: Image.Image) -> Scan:
     if step == 1 and page.getcolors(2):
         return Scan(_without_dirt(_unlined(_two_tones(page))[0]))
     rough, printed = _unlined(_darkness(page.reduce(step), blur=0.7))
+    if step > 1 and printed.any(axis=0).sum() < _SURE_LINE_PIXELS:
+        # So small, an underline looks printed too. The close-up can tell.
+        rough, printed = rough | printed, np.zeros_like(printed)
     rows, columns = ink_box(_without_dirt(rough))
     side = step * max(rows.stop - rows.start, columns.stop - columns.start)
     margin = _MARGIN * side

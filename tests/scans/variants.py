@@ -101,6 +101,7 @@ VARIANTS = {
     "600 dpi": lambda page: saved(resized(page, 2), dpi=(600, 600)),
     "on an A4 sheet": lambda page: saved(on_sheet(page), "TIFF"),
     "printed line": lambda page: saved(with_line(page)),
+    "a line on an A4 sheet": lambda page: saved(on_sheet(with_line(page)), "TIFF"),
     "dotted line": lambda page: saved(with_line(page, dash=5)),
     "printed box": lambda page: saved(with_box(page)),
     "photo, 3° left": photo,
