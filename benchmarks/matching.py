@@ -1,8 +1,9 @@
 """One verification, beside what a user would write instead with NumPy and dtaidistance."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 from dtaidistance import dtw_ndim
@@ -10,11 +11,14 @@ from dtaidistance import dtw_ndim
 from benchmarks.inks import HANDS
 from benchmarks.timing import Timing, median, milliseconds
 from kiosk import Signature, Template
+from kiosk.evaluation.corpora import load_corpus
 from kiosk.formats.images import parse
 from kiosk.formats.writing import encode
 from kiosk.ink.signature import Floats
 from kiosk.matching.template import warm_up
 from kiosk.synthetic import Signer
+
+CORPORA = [Path("../shared/corpora", name) for name in ("svc2004-task2", "sigcomp2009")]
 
 
 class Peer:
@@ -35,28 +39,35 @@ class Peer:
 def run() -> Iterator[Timing]:
     warm_up()
     for name, hand in HANDS.items():
-        references, queries = [hand(n) for n in range(5)], [hand(n) for n in range(5, 25)]
-        ours, peer = Template(references), Peer(references)
-        yield from _race(f"verify {name}", ours.verify, peer.verify, queries)
-        yield from _race(
-            f"prepare five references, then verify {name}",
-            lambda query, references=references: Template(references).verify(query),
-            partial(_peer_from_the_start, references),
-            queries,
-        )
+        yield from _race(name, [[hand(n) for n in range(25)]])
+    for folder in filter(Path.is_dir, CORPORA):
+        corpus = load_corpus(folder)
+        people = [writer.genuine[:8] + writer.forged[:3] for writer in corpus.writers]
+        yield from _race(f"a real signature of {corpus.layout}", people)
     yield from _scans()
 
 
-def _race(what: str, ours: Callable, peer: Callable, queries: list[Signature]) -> Iterator[Timing]:
-    """They take turns, so that both meet the same noise."""
-    taken = [
-        [min(milliseconds(partial(verify, query), 3)) for verify in (ours, peer)]
-        for query in queries
-    ]
-    own, theirs = np.median(taken, axis=0).tolist()
-    yield Timing("library", what, own)
-    beside = f"… beside the peer's {theirs:.3g} ms"
-    yield Timing("library", beside, theirs / own, "times as fast", at_least=2)
+def _race(name: str, people: list[list[Signature]]) -> Iterator[Timing]:
+    """Each person's first five are the references. Taking turns, both sides meet the same noise."""
+    taken = []
+    for inks in people:
+        references = inks[:5]
+        runners = (
+            Template(references).verify,
+            Peer(references).verify,
+            partial(_ours_from_the_start, references),
+            partial(_peer_from_the_start, references),
+        )
+        taken += [[min(milliseconds(partial(it, ink), 3)) for it in runners] for ink in inks[5:]]
+    jobs = f"verify {name}", f"prepare five references, then verify {name}"
+    for job, (own, theirs) in zip(jobs, np.median(taken, axis=0).reshape(2, 2), strict=True):
+        yield Timing("library", job, own)
+        beside = f"… beside the peer's {theirs:.3g} ms"
+        yield Timing("library", beside, theirs / own, "times as fast", at_least=2)
+
+
+def _ours_from_the_start(references: list[Signature], query: Signature) -> float:
+    return Template(references).verify(query).score
 
 
 def _peer_from_the_start(references: list[Signature], query: Signature) -> float:

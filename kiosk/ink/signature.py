@@ -76,7 +76,10 @@ class Signature:
     @property
     def has_pressure(self) -> bool:
         """A constant is what a mouse or a web page gives for a channel that it lacks."""
-        return self.pressure is not None and bool(np.ptp(self.pressure[self.down]) > 0)
+        if self.pressure is None:
+            return False
+        pressed = self.pressure[self.down]
+        return bool(np.count_nonzero(pressed != pressed[0]))
 
     @property
     def channels(self) -> dict[str, NDArray[np.float64 | np.bool_]]:

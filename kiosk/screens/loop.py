@@ -11,9 +11,9 @@ from kiosk.screens.window import Command, Mouse, Window
 
 # The pen and the counter wake the loop. The window's own events have to be looked for.
 _BUSY_LOOK_SECONDS = 0.004
-_IDLE_LOOK_SECONDS = 0.04
+_IDLE_LOOK_SECONDS = 0.05
 _BUSY_FOR_SECONDS = 2.0
-_REFRESH_SECONDS = 0.25
+_REFRESH_SECONDS = 0.5
 
 
 class Kiosk:

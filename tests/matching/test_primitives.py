@@ -34,8 +34,8 @@ def test_the_banded_alignment_finds_the_path_of_a_full_search(lengths):
         np.sin(np.linspace(0, 1, length)[:, None] ** pace * waves).astype(np.float32)
         for length, pace in zip(lengths, (1, 1.4), strict=True)
     )
-    rough = alignment.rough_path(alignment.outline(first), alignment.outline(second))
-    path = alignment.exact_path(first, second, rough).astype(int)
+    outlines = alignment.outline(first), alignment.outline(second)
+    path = alignment.exact_path(first, second, *outlines).astype(int)
     costs = np.abs(first[:, None] - second).sum(axis=2)
     assert path[[0, -1]].tolist() == [[0, 0], [lengths[0] - 1, lengths[1] - 1]]
     assert set(map(tuple, np.diff(path, axis=0).tolist())) <= {(0, 1), (1, 0), (1, 1)}

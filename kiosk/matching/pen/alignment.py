@@ -36,8 +36,9 @@ def rough_path(first: Table, second: Table) -> Path:
 
 
 @kernel
-def exact_path(first: Table, second: Table, rough: Path) -> Path:
+def exact_path(first: Table, second: Table, outline_first: Table, outline_second: Table) -> Path:
     """The best path between two tables near the path between their outlines."""
+    rough = rough_path(outline_first, outline_second)
     lefts, rights = np.empty(len(rough), np.intp), np.empty(len(rough), np.intp)
     for step in range(len(rough)):
         lefts[rough[-1 - step, 0]], rights[rough[step, 0]] = rough[-1 - step, 1], rough[step, 1]

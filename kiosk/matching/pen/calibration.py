@@ -23,7 +23,7 @@ class Fit:
 
     def matchers(self, measures: Mapping[str, float]) -> dict[str, float]:
         return {
-            matcher: sum(factor * measures[name] for name, factor in factors.items())
+            matcher: sum([factor * measures[name] for name, factor in factors.items()])
             for matcher, factors in self.coefficients.items()
         }
 

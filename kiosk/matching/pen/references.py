@@ -7,7 +7,7 @@ from statistics import fmean
 
 from kiosk.matching.pen import ddm
 from kiosk.matching.pen.curve import Curve
-from kiosk.matching.pen.specimen import Meeting, Specimen
+from kiosk.matching.pen.specimen import Distances, Meeting, Specimen
 
 Measures = dict[str, float]
 
@@ -57,9 +57,8 @@ class References:
         query = self._specimen(curve)
         meetings = [Meeting(reference, query) for reference in self.specimens]
         measures, each = dict(self._own), [meeting.distances() for meeting in meetings]
-        for name in each[0]:
-            distances = [it[name] for it in each]
-            measures[name] = log((min(distances) + fmean(distances)) / 2 + TINY)
+        for name, distances in zip(Distances._fields, zip(*each, strict=True), strict=True):
+            measures[name] = log((min(distances) + sum(distances) / len(each)) / 2 + TINY)
         excesses = [
             ddm.typical(tolerance.excesses(query.table, meeting.path), own.contact)
             for own, tolerance, meeting in zip(

@@ -1,5 +1,7 @@
 """All that the three matchers need of one signature, and how far apart two of them are."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from kiosk.matching.pen import alignment, ddm, euler, log_gabor
@@ -30,13 +32,20 @@ class Specimen:
         self.detail = detail(curve)
 
 
+class Distances(NamedTuple):
+    warping: float
+    topology: float
+    picture_phase: float
+    movement_phase: float
+    pressure_phase: float
+
+
 class Meeting:
     """Two specimens, aligned. The first is the reference."""
 
     def __init__(self, first: Specimen, second: Specimen) -> None:
         self._first, self._second = first, second
-        rough = alignment.rough_path(first.outline, second.outline)
-        self.path = alignment.exact_path(first.table, second.table, rough)
+        self.path = alignment.exact_path(first.table, second.table, first.outline, second.outline)
         costs, self._touching, whole = alignment.step_costs(
             first.table, second.table, first.contact, second.contact, self.path
         )
@@ -46,18 +55,13 @@ class Meeting:
         """The typical cost of a moment on the pad."""
         self.topology = _apart(first.euler_code, second.euler_code)
 
-    def distances(self) -> dict[str, float]:
+    def distances(self) -> Distances:
         first, second = self._first, self._second
         movement, pressure = log_gabor.path_distances(
             first.path_code, second.path_code, self.path, self._touching
         )
-        return {
-            "warping": self.warping,
-            "topology": self.topology,
-            "picture_phase": _apart(first.picture_code, second.picture_code),
-            "movement_phase": movement,
-            "pressure_phase": pressure,
-        }
+        picture = _apart(first.picture_code, second.picture_code)
+        return Distances(self.warping, self.topology, picture, movement, pressure)
 
     def columns(self) -> Table:
         """How far apart each time function is on the pad."""
