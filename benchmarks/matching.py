@@ -60,7 +60,8 @@ def _race(name: str, people: list[list[Signature]]) -> Iterator[Timing]:
         )
         taken += [[min(milliseconds(partial(it, ink), 3)) for it in runners] for ink in inks[5:]]
     jobs = f"verify {name}", f"prepare five references, then verify {name}"
-    for job, (own, theirs) in zip(jobs, np.median(taken, axis=0).reshape(2, 2), strict=True):
+    medians = np.median(taken, axis=0).reshape(2, 2).tolist()
+    for job, (own, theirs) in zip(jobs, medians, strict=True):
         yield Timing("library", job, own)
         beside = f"… beside the peer's {theirs:.3g} ms"
         yield Timing("library", beside, theirs / own, "times as fast", at_least=2)
