@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -64,10 +62,9 @@ def test_what_is_no_signature_is_refused_by_name(content, cause):
 @given(st.integers(1, 90), st.integers(1, 90), st.integers(0, 99), st.sampled_from([2, 256]))
 def test_noise_is_never_accepted(template, width, height, seed, tones):
     levels = np.random.default_rng(seed).integers(tones, size=(height, width)) * 255 // (tones - 1)
-    file = io.BytesIO()
-    Image.fromarray(levels.astype(np.uint8)).save(file, "PNG")
+    content = saved(Image.fromarray(levels.astype(np.uint8)))
     try:
-        verdict = template.verify(parse(file.getvalue()))
+        verdict = template.verify(parse(content))
     except kiosk.InkError:
         return
     assert np.isfinite(verdict.score) and not verdict.accepted

@@ -24,8 +24,8 @@ class Departures:
 
 
 def departures(references: Sequence[Scan], scan: Scan) -> Departures:
-    query = patches(scan)
-    pairings = [pair(patches(reference), query) for reference in references]
+    pairings = [pair(reference, scan) for reference in references]
     nearest = references[int(np.argmin([distance([pairing]) for pairing in pairings]))]
     costs = np.min([pairing.of_query[0] for pairing in pairings], axis=0)
-    return Departures(nearest, query.pixels, ((costs - USUAL) / (FOREIGN - USUAL)).clip(0, 1))
+    departure = ((costs - USUAL) / (FOREIGN - USUAL)).clip(0, 1)
+    return Departures(nearest, patches(scan).pixels, departure)

@@ -6,7 +6,6 @@ from statistics import fmean
 from kiosk.ink.errors import TooLittleInk
 from kiosk.ink.scan import Scan, stroke_width
 from kiosk.matching.scans.pairing import distance, pair
-from kiosk.matching.scans.patches import patches
 from kiosk.matching.verdict import Strictness, Verdict
 
 # Well above where the errors are equal, since forgers elsewhere are better than CEDAR's.
@@ -52,7 +51,7 @@ def _own_distances(references: list[Scan]) -> list[float]:
 
 
 def _distance(references: list[Scan], scan: Scan) -> float:
-    return distance([pair(patches(reference), patches(scan)) for reference in references])
+    return distance([pair(reference, scan) for reference in references])
 
 
 def check_scan(scan: Scan) -> None:

@@ -6,8 +6,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from kiosk.ink.scan import Scan
 from kiosk.matching.memo import once_each
-from kiosk.matching.scans.patches import Patches, Table
+from kiosk.matching.scans.patches import Table, patches
 
 # A partner that many points want is worth less to each of them.
 _SOFTNESS, _CROWDING = 0.1, 0.7
@@ -26,11 +27,11 @@ class Pairing:
     """The mean over the reference's points."""
 
 
-def pair(reference: Patches, query: Patches) -> Pairing:
+def pair(reference: Scan, query: Scan) -> Pairing:
     """Kept while both scans are, since an evaluation meets each pair in many templates."""
     known = _known(query)
     if reference not in known:
-        known[reference] = _paired(query.looks, reference.looks[0])
+        known[reference] = _paired(patches(query).looks, patches(reference).looks[0])
     return known[reference]
 
 
@@ -42,7 +43,7 @@ def distance(pairings: Sequence[Pairing]) -> float:
 
 
 @once_each
-def _known(query: Patches) -> WeakKeyDictionary[Patches, Pairing]:
+def _known(query: Scan) -> WeakKeyDictionary[Scan, Pairing]:
     return WeakKeyDictionary()
 
 

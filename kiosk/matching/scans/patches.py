@@ -42,14 +42,14 @@ def patches(scan: Scan) -> Patches:
     picture = picture.resize((width, height), Image.Resampling.BILINEAR)
     turned = (picture.rotate(degrees, Image.Resampling.BILINEAR, expand=True) for degrees in TURNS)
     greys = [np.pad(np.asarray(each), _MARGIN) for each in turned]
-    points = [_spread_over(grey) for grey in greys]
+    inks = [np.argwhere(grey >= grey.max() / 2) for grey in greys]
+    points = [_spread_over(ink) for ink in inks]
     pixels = ((points[0] - _MARGIN) * shape / (height, width))[:, ::-1]
-    return Patches(np.array(list(map(_looks, greys, points))), pixels.astype(np.float32))
+    return Patches(np.array(list(map(_looks, greys, inks, points))), pixels.astype(np.float32))
 
 
-def _spread_over(grey: Table) -> NDArray[np.intp]:
+def _spread_over(ink: NDArray[np.intp]) -> NDArray[np.intp]:
     """Each point is the ink furthest from all the earlier ones."""
-    ink = np.argwhere(grey >= grey.max() / 2)
     places = (ink @ [1, 1j]).astype(np.complex64)
     chosen, gaps = [0], np.full(len(ink), np.inf, np.float32)
     for _ in range(POINTS - 1):
@@ -58,14 +58,13 @@ def _spread_over(grey: Table) -> NDArray[np.intp]:
     return ink[chosen]
 
 
-def _looks(grey: Table, points: NDArray[np.intp]) -> Table:
+def _looks(grey: Table, ink: NDArray[np.intp], points: NDArray[np.intp]) -> Table:
     """Which way the strokes run on two lattices around each point, and last the point's place."""
     edges, around = _edges(grey), []
     for spacing in _SPACINGS:
         lattice = (points[:, None] - 0.5) / 2 + _LATTICE * spacing
         around.append(_unit(_read(_blurred(edges, 0.58 * spacing), lattice) ** 0.6))
     looks = np.concatenate(around, axis=1)
-    ink = np.argwhere(grey >= grey.max() / 2)
     spread = ink.var(axis=0) + 1
     places = (points - ink.mean(axis=0)) / (spread * spread.mean()) ** 0.25
     parts = _unit(looks - looks.mean(axis=0)), places * _PLACE_WEIGHT**0.5
