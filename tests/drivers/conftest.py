@@ -1,4 +1,5 @@
 import sys
+import threading
 import time
 
 import pytest
@@ -50,7 +51,13 @@ class Watched(finder.TabletFinder):
         super().__init__(**settings)
         self.events = []
         self.searches = 0
+        self.touched = threading.Event()
         self.start()
+
+    def _emit(self, event):
+        super()._emit(event)
+        if isinstance(event, PenEvent):
+            self.touched.set()
 
     def _use_first_tablet(self):
         self.searches += 1

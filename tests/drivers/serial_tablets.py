@@ -70,11 +70,15 @@ class SerialTablet:
         os.write(self._master, data)
 
     def write(self, events):
-        """Send pen events at their own pace."""
-        began = time.perf_counter() - events[0].t
+        """Send pen events at their own pace. All that are due go at once: no tablet waits."""
+        began, due = time.perf_counter() - events[0].t, b""
         for event in events:
-            time.sleep(max(began + event.t - time.perf_counter(), 0))
-            self.send(self.packet(event))
+            if due and began + event.t > time.perf_counter():
+                self.send(due)
+                due = b""
+                time.sleep(max(began + event.t - time.perf_counter(), 0))
+            due += self.packet(event)
+        self.send(due)
 
     def _serve(self):
         while self._plugged:

@@ -95,28 +95,24 @@ def test_a_real_signature_is_accepted_and_a_forgery_is_not(plug, shared, protoco
         assert isinstance(desk.robot.view, Accepted)
 
 
-def test_no_sample_is_lost_at_1000_reports_a_second_while_frames_stall(plug, monkeypatch):
+def test_no_sample_is_lost_at_1000_reports_a_second_while_a_frame_stalls(plug):
+    line = stroke(3000, rate=1000)
     with desk_with(plug(Wacom5), "wacom5") as desk:
         desk.begin_visit()
-        window, frames = desk.robot.kiosk.window, []
-        show = window.show
-
-        def stall_then_show(widgets):
-            frames.append(time.perf_counter())
-            while time.perf_counter() < frames[-1] + 0.4:  # busy, so that it competes for Python
-                sum(range(10_000))
-            show(widgets)
-
-        monkeypatch.setattr(window, "show", stall_then_show)
-        line = stroke(1500, rate=1000)
-        desk.play(line)
+        hand = threading.Thread(target=desk.tablet.write, args=[line])
+        hand.start()
+        # The stroke overfills the pty, so the hand ends only if the driver reads meanwhile.
+        deadline = time.monotonic() + PATIENCE
+        while hand.is_alive():
+            assert time.monotonic() < deadline
+            sum(range(10_000))  # busy, so that it competes for Python
         capture = desk.robot.view.pad.capture
+        assert not capture.has_ink
+        desk.robot.until(lambda: capture.has_ink, PATIENCE)
         desk.robot.until(lambda: capture.signature().x[-1] == pytest.approx(line[-1].x), PATIENCE)
         signature = capture.signature()
-    assert len(frames) >= 3
     assert signature.x[signature.down].tolist() == pytest.approx([event.x for event in line])
     assert (np.diff(signature.t[signature.down]) > 0).all()
-    assert signature.duration == pytest.approx(1.5, abs=0.5)
 
 
 def test_unplugging_discards_the_half_signature_and_costs_no_try(plug):

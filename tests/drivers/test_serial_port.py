@@ -1,5 +1,7 @@
 """The real pyserial, handshake and finder, against tablets emulated on a pty."""
 
+import time
+
 import pytest
 
 from drivers.events import Connected, Disconnected, PenEvent
@@ -28,6 +30,18 @@ def test_protocol_and_speed_are_found(plug, find, kind, traits, name, has_tilt):
     tablet.write([TOUCH])
     expected = TOUCH if has_tilt else TOUCH._replace(tilt_x=None, tilt_y=None)
     assert finder.next(PenEvent)[1:] == pytest.approx(expected[1:], abs=0.01)
+
+
+def test_a_sample_has_the_time_of_its_arrival_however_late_it_is_polled(plug, find):
+    tablet = plug(Isdv4)
+    finder = find(port=tablet.port)
+    finder.next(Connected)
+    finder.until(tablet.streaming.is_set)
+    sent = time.perf_counter()
+    tablet.write([TOUCH])
+    assert finder.touched.wait(15)
+    queued = time.perf_counter()
+    assert sent < finder.next(PenEvent).t < queued
 
 
 def test_a_penpartner_ends_no_reply_and_a_graphire_states_no_size(plug, find):
