@@ -17,6 +17,7 @@ from kiosk.teller.body_limit import MAX_JSON_BYTES, NameTheLimit
 from kiosk.teller.gate import API, Gate
 from kiosk.teller.headers import SafeHeaders
 from kiosk.teller.needs import SLOW_JOBS_AT_ONCE
+from kiosk.teller.upload_budget import UploadBudget
 from kiosk.teller.waiting import Waiting
 
 _PAGE = Path(__file__).parent / "page"
@@ -54,6 +55,7 @@ def create_app(counter: Counter, stopping: Callable[[], bool]) -> FastAPI:
         return FileResponse(_PAGE / "index.html")
 
     problems.handle_errors(app)
+    app.add_middleware(UploadBudget)
     app.add_middleware(NameTheLimit)
     app.add_middleware(Gate, counter=counter)
     app.add_middleware(problems.LastResort)

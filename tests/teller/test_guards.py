@@ -1,12 +1,15 @@
 import logging
 import re
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from kiosk.counter.errors import StoreError
 from kiosk.formats.reading import MAX_BYTES
 from kiosk.settings import Settings, TellerSettings
+from kiosk.teller import upload_budget
 from kiosk.teller.gate import BAD_TOKENS_PER_MINUTE
 from tests.teller.rig import ID, NAME, client, signed, upload
 
@@ -49,6 +52,29 @@ def test_a_body_past_the_limit_is_refused_whether_or_not_it_is_announced(branch)
             f"Content-Length: {MAX_BYTES + 1}\r\n\r\n".encode()
         )
         assert caller.recv(12) == b"HTTP/1.1 413"
+
+
+def test_uploads_that_wait_together_have_a_limit_which_frees_itself(branch, monkeypatch):
+    name, content = upload(signed(5))[1][:2]
+    files = [("file", (name, content.ljust(100_000, b"\n")))]
+    monkeypatch.setattr(upload_budget, "MAX_HELD_BYTES", 150_000)
+    verify, entered, released = branch.counter.tries.verify, threading.Event(), threading.Event()
+
+    def held_up(*arguments, **options):
+        entered.set()
+        released.wait(60)
+        return verify(*arguments, **options)
+
+    monkeypatch.setattr(branch.counter.tries, "verify", held_up)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(branch.admin.post, f"/people/{ID}/verify", files=files)
+        assert entered.wait(60)
+        refused = branch.teller.post("/identify", files=files)
+        released.set()
+    assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
+    assert "uploads at once" in refused.json()["detail"]
+    assert first.result().status_code == 200
+    assert branch.teller.post("/identify", files=files).status_code == 200
 
 
 def test_nothing_is_cached_framed_or_loaded_from_elsewhere(branch):
