@@ -97,7 +97,7 @@ def _paper(template: Template, scan: Scan, unit: float, footer: float) -> Canvas
 
     from kiosk.matching.scans.explain import departures
 
-    found = departures([ink for ink in template.references if isinstance(ink, Scan)], scan)
+    found = departures(template, scan)
     distances, nearest = KDTree(found.points).query(np.argwhere(scan.ink)[:, ::-1], k=3)
     departure = np.average(found.departure[nearest], axis=1, weights=1 / (1 + distances))
     canvas = Canvas(WIDTH, INK_HEIGHT + footer, unit)

@@ -4,6 +4,7 @@ import weakref
 import pytest
 
 import kiosk
+from kiosk.pictures.comparison import comparison_png
 from kiosk.synthetic import Signer
 from tests.matching.inks import OWNER, STRANGER, references
 from tests.scans.variants import scan_of
@@ -32,6 +33,12 @@ def test_the_reference_that_disagrees_is_named_and_left_out(scans):
     template = kiosk.Template([*scans[:2], scan_of(STRANGER.genuine(0)), scans[2]])
     assert template.odd_one_out() == 2
     assert template.verify(scans[9]) == kiosk.Template(scans[:3]).verify(scans[9])
+
+
+def test_the_picture_leaves_out_the_reference_that_the_verdict_does(scans):
+    with_odd = kiosk.Template([*scans[:3], scan_of(STRANGER.genuine(0))])
+    query = scan_of(STRANGER.genuine(1))
+    assert comparison_png(with_odd, query) == comparison_png(kiosk.Template(scans[:3]), query)
 
 
 def test_references_by_several_hands_do_not_let_everybody_in():

@@ -1,13 +1,14 @@
 """Where a scan departs from its references, for pictures."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from kiosk.ink.scan import Scan
+from kiosk.matching.scans.model import ScanModel
 from kiosk.matching.scans.pairing import distance, pair
 from kiosk.matching.scans.patches import Table, patches
+from kiosk.matching.template import Template
 
 # Log costs: most of an owner's own signature, and plainly another hand.
 USUAL, FOREIGN = -0.8, 0.2
@@ -23,7 +24,9 @@ class Departures:
     """For each point, from 0 (as usual) to 1."""
 
 
-def departures(references: Sequence[Scan], scan: Scan) -> Departures:
+def departures(template: Template, scan: Scan) -> Departures:
+    scans = [ink for ink in template.references if isinstance(ink, Scan)]
+    references = ScanModel(scans, template.strictness).references
     pairings = [pair(reference, scan) for reference in references]
     nearest = references[int(np.argmin([distance([pairing]) for pairing in pairings]))]
     costs = np.min([pairing.of_query[0] for pairing in pairings], axis=0)

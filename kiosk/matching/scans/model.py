@@ -31,11 +31,12 @@ class ScanModel:
             # Left in, it would let its own writer through.
             self._odd = references.index(kept.pop(own.index(max(own))))
             own = _own_distances(kept)
-        self._references = kept
+        self.references = kept
+        """Those that count."""
         self._allowance = _TRUST * min(fmean(own), _LOOSEST) - _FEWNESS / max(len(kept), 2) ** 2
 
     def verify(self, scan: Scan) -> Verdict:
-        score = _SCALE * (self._allowance - _distance(self._references, scan))
+        score = _SCALE * (self._allowance - _distance(self.references, scan))
         reasons = () if score >= self._threshold else ("the shape differs",)
         return Verdict(score, self._threshold, {"strokes": score}, reasons)
 
