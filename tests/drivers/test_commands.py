@@ -2,7 +2,6 @@
 
 import json
 import stat
-import threading
 from dataclasses import replace
 
 import pytest
@@ -27,21 +26,23 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def meanwhile(monkeypatch):
-    """Do something once the command has begun to listen."""
-    listen, threads = survey.listen, []
+def while_listening(monkeypatch):
+    """Draw LINE once the command listens, in step with it, so that no test depends on a clock."""
 
-    def arrange(action):
-        def listening(link, seconds):
-            threads.append(threading.Thread(target=action))
-            threads[-1].start()
-            return listen(link, seconds)
+    def draw_on(tablet):
+        def listen(link, _):
+            assert tablet.streaming.wait(15)
+            for event in LINE:
+                missing = len(packet := tablet.packet(event))
+                tablet.send(packet)
+                while missing > 0:
+                    [(_, data)] = link.receive(15)
+                    missing -= len(data)
+                    yield event.t, data
 
-        monkeypatch.setattr(survey, "listen", listening)
+        monkeypatch.setattr(survey, "listen", listen)
 
-    yield arrange
-    for thread in threads:
-        thread.join()
+    return draw_on
 
 
 def test_without_a_tablet(cli):
@@ -60,12 +61,12 @@ def test_ranges_rate_and_channels_are_listed(cli, attach_hidraw):
     assert (pad.handles, pad.features) == (0, [])
 
 
-def test_the_rate_is_measured_while_a_pen_is_near(cli, plug, meanwhile):
+def test_the_rate_is_measured_while_a_pen_is_near(cli, plug, while_listening):
     tablet = plug(Isdv4)
-    meanwhile(lambda: tablet.streaming.wait(5) and tablet.write(LINE))
+    while_listening(tablet)
     listed = json.loads(cli("devices", "--port", tablet.port, "--json").out)
     assert listed["channels"] == {"x": [0, 26312], "y": [0, 16520], "pressure": [0, 255]}
-    assert listed["rate"] == pytest.approx(100, rel=0.5)
+    assert listed["rate"] == pytest.approx(100)
 
 
 def test_a_failure_gives_its_cause_and_remedy(cli, evdev_pen, tmp_path):
@@ -101,11 +102,11 @@ def test_the_udev_rule_covers_the_pens_present_and_nothing_else(cli, tmp_path):
 
 
 @pytest.mark.parametrize("protocol", TABLETS)
-def test_a_serial_recording_is_read_back(cli, plug, meanwhile, protocol, home):
+def test_a_serial_recording_is_read_back(cli, plug, while_listening, protocol, home):
     tablet = plug(TABLETS[protocol])
     (home / "config.toml").write_text(f"[device]\nport='{tablet.port}'\nprotocol='{protocol}'")
-    meanwhile(lambda: tablet.streaming.wait(5) and tablet.write(LINE))
-    assert cli("record", "--seconds", 0.8).status == 0
+    while_listening(tablet)
+    assert cli("record").status == 0
     signature = kiosk.read("recording-1.serial")
     assert signature.x[signature.down].tolist() == pytest.approx([event.x for event in LINE])
 
