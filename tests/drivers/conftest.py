@@ -44,6 +44,37 @@ def plug(tmp_path, monkeypatch):
         tablet.unplug()
 
 
+class Arrivals:
+    """Bytes sent through this arrive at the time it is told, however slow the machine is."""
+
+    def __init__(self):
+        self.now, self._taken = 0.0, None
+
+    def deliver(self, tablet, data, at):
+        self.now, self._taken = at, threading.Semaphore(0)
+        tablet.send(data)
+        assert all(self._taken.acquire(timeout=15) for _ in data)
+        self._taken = None
+
+    def stamp(self, t, data):
+        now, taken = self.now, self._taken
+        if taken is None:
+            return t, data
+        taken.release(len(data))
+        return now, data
+
+
+@pytest.fixture
+def arrivals(monkeypatch):
+    clock, receive = Arrivals(), serial_port.SerialLink.receive
+
+    def restamped(link, timeout):
+        return [clock.stamp(*packet) for packet in receive(link, timeout)]
+
+    monkeypatch.setattr(serial_port.SerialLink, "receive", restamped)
+    return clock
+
+
 class Watched(finder.TabletFinder):
     """A running finder, and the events that it has given."""
 

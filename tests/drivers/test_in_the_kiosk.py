@@ -25,8 +25,8 @@ WRITER = 28
 class Desk:
     """The kiosk, and a hand that holds the pen of a serial tablet."""
 
-    def __init__(self, robot, tablet):
-        self.robot, self.tablet = robot, tablet
+    def __init__(self, robot, tablet, arrivals):
+        self.robot, self.tablet, self._arrivals = robot, tablet, arrivals
 
     @property
     def device(self):
@@ -39,12 +39,13 @@ class Desk:
         )
 
     def play(self, events):
-        """At their own pace, then hovering."""
+        """Each arrives at its own time, and then the pen hovers."""
         end = events[-1].lifted()
         hover = [end._replace(t=end.t + n / 100) for n in range(1, 8)]
-        hand = threading.Thread(target=self.tablet.write, args=[events + hover])
-        hand.start()
-        self.robot.until(lambda: not hand.is_alive(), PATIENCE)
+        began = self._arrivals.now + 0.1 - events[0].t
+        for event in events + hover:
+            self._arrivals.deliver(self.tablet, self.tablet.packet(event), began + event.t)
+            self.robot.kiosk.step()
 
     def press(self, button):
         before, key = self.robot.view, self.robot.kiosk.controls.scene.key_for(button)
@@ -65,12 +66,16 @@ class Desk:
         self.play([e._replace(x=e.x + dx, y=e.y + dy) for e in to_events(signature)])
 
 
-@contextmanager
-def desk_with(tablet, protocol):
-    with running_kiosk(TabletFinder(port=tablet.port, protocol=protocol)) as robot:
-        desk = Desk(robot, tablet)
-        desk.wait_for_tablet()
-        yield desk
+@pytest.fixture
+def desk_with(arrivals):
+    @contextmanager
+    def running(tablet, protocol):
+        with running_kiosk(TabletFinder(port=tablet.port, protocol=protocol)) as robot:
+            desk = Desk(robot, tablet, arrivals)
+            desk.wait_for_tablet()
+            yield desk
+
+    return running
 
 
 def stroke(count, rate=100):
@@ -78,7 +83,7 @@ def stroke(count, rate=100):
 
 
 @pytest.mark.parametrize("protocol", TABLETS)
-def test_a_real_signature_is_accepted_and_a_forgery_is_not(plug, shared, protocol):
+def test_a_real_signature_is_accepted_and_a_forgery_is_not(plug, desk_with, shared, protocol):
     def real(number):
         return kiosk.read(shared / f"corpora/svc2004-task2/U{WRITER}S{number}.TXT")
 
@@ -95,7 +100,7 @@ def test_a_real_signature_is_accepted_and_a_forgery_is_not(plug, shared, protoco
         assert isinstance(desk.robot.view, Accepted)
 
 
-def test_no_sample_is_lost_at_1000_reports_a_second_while_a_frame_stalls(plug):
+def test_no_sample_is_lost_at_1000_reports_a_second_while_a_frame_stalls(plug, desk_with):
     line = stroke(3000, rate=1000)
     with desk_with(plug(Wacom5), "wacom5") as desk:
         desk.begin_visit()
@@ -115,7 +120,7 @@ def test_no_sample_is_lost_at_1000_reports_a_second_while_a_frame_stalls(plug):
     assert (np.diff(signature.t[signature.down]) > 0).all()
 
 
-def test_unplugging_discards_the_half_signature_and_costs_no_try(plug):
+def test_unplugging_discards_the_half_signature_and_costs_no_try(plug, desk_with):
     tablet = plug(Isdv4)
     with desk_with(tablet, "isdv4") as desk:
         robot = desk.robot
