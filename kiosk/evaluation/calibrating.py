@@ -32,9 +32,9 @@ MEASURES = {
 COMMON = ("fewness", "constant")
 COLUMNS = tuple(dict.fromkeys(sum(MEASURES.values(), ()) + COMMON))
 
-CEILINGS: dict[Strictness, float] = {"strict": 0.01, "balanced": 0.03, "lenient": 0.06}
-# A threshold aims below its ceiling, which must also hold for writers it has not met.
-AIM = 0.55
+# Forgeries let through. The ceilings of 1, 3 and 6% must also hold for writers not yet met, and
+# the strict one needs most room, since the fewest forgeries decide it.
+AIMS: dict[Strictness, float] = {"strict": 0.004, "balanced": 0.0165, "lenient": 0.033}
 COUNTS = (1, 2, 3, 5, 10, 15)
 FEWEST_FITTED = 3
 FOLDS = 10
@@ -140,7 +140,7 @@ def _fit(batches: list[Batch]) -> Fit:
     counts = sorted({batch.count for batch in batches})
     scores = [np.concatenate([b.forged @ fused for b in batches if b.count == n]) for n in counts]
     thresholds = {
-        level: [round(float(np.quantile(each, 1 - AIM * ceiling)), 3) for each in scores]
-        for level, ceiling in CEILINGS.items()
+        level: [round(float(np.quantile(each, 1 - aim)), 3) for each in scores]
+        for level, aim in AIMS.items()
     }
     return Fit(coefficients, counts, thresholds)

@@ -12,7 +12,7 @@ from kiosk.matching.pen.references import Comparison, References
 from kiosk.matching.verdict import Strictness, Verdict
 
 # A signature is learnt from only if it clears the strict threshold by this much.
-LEARNING_MARGIN = 0.5
+LEARNING_MARGIN = 0.2
 
 
 class PenModel:
