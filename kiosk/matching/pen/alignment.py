@@ -51,33 +51,6 @@ def exact_path(first: Table, second: Table, outline_first: Table, outline_second
 
 
 @kernel
-def meets(path: Path, side: int) -> NDArray[np.uint32]:
-    """For each row on the other side of the path, the middle one of those it meets on `side`."""
-    rows, others = path[:, side], path[:, 1 - side]
-    met, start = np.empty(others[-1] + 1, np.uint32), 0
-    for step in range(len(path)):
-        start = start if others[step] == others[max(step - 1, 0)] else step
-        met[others[step]] = rows[np.uintp(start + step) >> 1]
-    return met
-
-
-@kernel
-def step_costs(
-    first: Table, second: Table, touch_first: Table, touch_second: Table, path: Path
-) -> tuple[Table, Table, float]:
-    """The mean difference at each step, how far both pens are on the pad there, and the sum."""
-    costs, touching = np.empty(len(path), np.float32), np.empty(len(path), np.float32)
-    whole = 0.0  # numba's sum() would load SciPy at every start
-    for step in range(len(path)):
-        i, j, cost = path[step, 0], path[step, 1], np.float32(0)
-        for k in range(first.shape[1]):
-            cost += abs(first[i, k] - second[j, k])
-        costs[step], touching[step] = cost / first.shape[1], touch_first[i] * touch_second[j]
-        whole += costs[step]
-    return costs, touching, whole
-
-
-@kernel
 def column_costs(first: Table, second: Table, path: Path, weights: Table) -> Table:
     """The weighted mean difference in each column."""
     costs, total = np.zeros(first.shape[1], np.float32), np.float32(1e-6)

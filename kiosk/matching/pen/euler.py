@@ -7,13 +7,20 @@ from kiosk.matching.pen.time_functions import AX, AY
 
 DIRECTIONS, LEVELS = 8, 24
 REACH = 3.0  # standard deviations either side of the centre
+_TURNS = np.arange(DIRECTIONS) / DIRECTIONS
+_NORMALS = (np.exp(2j * np.pi * _TURNS) * LEVELS / (2 * REACH)).astype(np.complex64)
 
 
 def code(ink: Table, table: Table, contact: Table) -> Table:
     """Of the ink, and of the figure that its acceleration draws, which a forger cannot see."""
+    return _swept(ink, table.T[AX : AY + 1].copy(), contact)
+
+
+@kernel
+def _swept(ink: Table, pushes: Table, contact: Table) -> Table:
     numbers = np.zeros((2, DIRECTIONS, LEVELS), np.float32)
     _sweep(ink[0], ink[1], contact, numbers[0])
-    _sweep(table[:, AX].copy(), table[:, AY].copy(), contact, numbers[1])
+    _sweep(pushes[0], pushes[1], contact, numbers[1])
     return numbers.ravel()
 
 
@@ -25,8 +32,7 @@ def _sweep(x: Table, y: Table, contact: Table, numbers: Table) -> None:
     """
     levels, total = np.empty(len(x), np.int32), 0.0
     for direction in range(DIRECTIONS):
-        angle, scale = 2 * np.pi * direction / DIRECTIONS, LEVELS / (2 * REACH)
-        across, along = np.float32(np.cos(angle) * scale), np.float32(np.sin(angle) * scale)
+        across, along = _NORMALS[direction].real, _NORMALS[direction].imag
         for i in range(len(x)):
             place = int(x[i] * across + y[i] * along + np.float32(LEVELS / 2))
             levels[i] = min(max(place, 0), LEVELS - 1) if contact[i] > 0.5 else LEVELS
@@ -41,6 +47,7 @@ def _sweep(x: Table, y: Table, contact: Table, numbers: Table) -> None:
             number += changes[level]
             numbers[direction, level] = number
             total += number
+    scale = np.float32(1 / (1 + total / numbers.size))
     for direction in range(DIRECTIONS):
         for level in range(LEVELS):
-            numbers[direction, level] /= 1 + total / numbers.size
+            numbers[direction, level] *= scale

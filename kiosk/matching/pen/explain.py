@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from kiosk.ink.lowpass import lowpass
 from kiosk.ink.signature import Floats, Signature
-from kiosk.matching.pen.alignment import meets
 from kiosk.matching.pen.clock import repaired
+from kiosk.matching.pen.ddm import meets
 from kiosk.matching.pen.hand import Hand
 from kiosk.matching.template import Template
 
@@ -49,7 +49,8 @@ def departures(template: Template, query: Signature) -> Departures:
     best = int(np.argmin([meeting.moments for meeting in comparison.meetings]))
     path, table = comparison.meetings[best].path, comparison.query.table
     met = meets(path, 0).astype(np.intp)
-    excess = lowpass(references.tolerances[best].excesses(table, path)[met].astype(float), 3)
+    excesses, _ = references.tolerances[best].excesses(table, path)
+    excess = lowpass(excesses[met].astype(float), 3)
     departure = np.clip((excess - USUAL) / (FOREIGN - USUAL), 0, 1)
     nearest = inks[references.places[best]]
     usual = _trace(nearest, len(references.specimens[best].table))

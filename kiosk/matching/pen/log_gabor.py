@@ -29,6 +29,7 @@ _ROW_TAPS, _PATH_TAPS = _taps(10, 10), _taps(6, 7)
 _PATH_COLUMNS = np.array([AX, AY, CENTRIPETAL, PRESSURE])
 
 
+@kernel
 def picture_code(ink: Table) -> Table:
     """The phases along each row of the drawn signature."""
     return _phases(_drawn(ink), _ROW_TAPS, 0.3).ravel()

@@ -60,10 +60,8 @@ class References:
         for name, distances in zip(Distances._fields, zip(*each, strict=True), strict=True):
             measures[name] = log((min(distances) + sum(distances) / len(each)) / 2 + TINY)
         excesses = [
-            ddm.typical(tolerance.excesses(query.table, meeting.path), own.contact)
-            for own, tolerance, meeting in zip(
-                self.specimens, self.tolerances, meetings, strict=True
-            )
+            tolerance.excesses(query.table, meeting.path)[1]
+            for tolerance, meeting in zip(self.tolerances, meetings, strict=True)
         ]
         measures["excess"] = log(fmean(excesses))
         # One-sided and bounded: nobody gains by adding noise or by hurrying through the air.
@@ -81,7 +79,7 @@ class References:
         meetings = [Meeting(old, new) for old in self.specimens]
         if self.is_copy(meetings):
             return
-        tolerance = ddm.Tolerance(new.table)
+        tolerance = ddm.Tolerance(new.table, new.contact)
         for number, meeting in enumerate(meetings):
             self.meetings[number, len(meetings)] = meeting
             self.tolerances[number].widen(new.table, meeting.path, side=1)

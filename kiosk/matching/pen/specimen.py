@@ -46,12 +46,12 @@ class Meeting:
     def __init__(self, first: Specimen, second: Specimen) -> None:
         self._first, self._second = first, second
         self.path = alignment.exact_path(first.table, second.table, first.outline, second.outline)
-        costs, self._touching, whole = alignment.step_costs(
+        self._touching, typical, whole = ddm.along(
             first.table, second.table, first.contact, second.contact, self.path
         )
         self.warping = whole / len(first.table)
         """The whole cost for each moment of the reference, so that a slow forger pays."""
-        self.moments = ddm.typical(costs, self._touching)
+        self.moments = typical
         """The typical cost of a moment on the pad."""
         self.topology = _apart(first.euler_code, second.euler_code)
 

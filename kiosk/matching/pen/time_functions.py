@@ -29,9 +29,7 @@ class Motion:
 
     def time_functions(self, turn: complex = 1 + 0j) -> Table:
         """Without pressure, its columns are zero."""
-        table = _functions(self.rows, self.first, self.second, self._trend, turn)
-        _standardise(table, self.contact)
-        return table
+        return _functions(self.rows, self.first, self.second, self._trend, turn)
 
 
 @kernel
@@ -55,6 +53,7 @@ def _functions(rows: Table, first: Table, second: Table, trend: Table, turn: com
         table[i, ACCELERATION] = np.sqrt(push.real**2 + push.imag**2)
         table[i, PRESSURE], table[i, PRESSURE_ACCENT] = rows[2, i], rows[2, i] - trend[i]
         table[i, PRESSURE_CHANGE], table[i, PRESSURE_BEND] = first[2, i], second[2, i]
+    _standardise(table, rows[3])
     return table
 
 
