@@ -25,11 +25,19 @@ pytestmark = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
 )
 
-# Lenient, since a busy machine makes the pointer stutter.
 CONFIG = """
 device.driver = "simulator"
 counter.references = 3
-matching.strictness = "lenient"
+"""
+# A busy machine makes the pointer stutter, so the mouse's clock counts its reports.
+KIOSK = """
+from itertools import count
+from drivers.simulator import MouseDigitizer
+from kiosk.cli.app import main
+
+feed, reports = MouseDigitizer.feed, count()
+MouseDigitizer.feed = lambda mouse, _, *report: feed(mouse, next(reports) / 60, *report)
+main()
 """
 TELLERS_WINDOW = """
 import pygame, time
@@ -45,7 +53,9 @@ class Desktop:
     def __init__(self, processes, twin):
         self._processes, self.twin = processes, twin
         self._environment = os.environ | {"SDL_VIDEODRIVER": "x11", "SDL_VIDEO_WINDOW_POS": "0,0"}
-        server = self.start("Xvfb", "-displayfd", "1", "-screen", "0", "800x480x24", "-noreset")
+        # -r: a key does not repeat, however long the machine takes to release it.
+        options = "-displayfd 1 -screen 0 800x480x24 -noreset -r"
+        server = self.start("Xvfb", *options.split())
         self._environment["DISPLAY"] = f":{int(server.stdout.readline())}"
 
     def start(self, *command):
@@ -99,7 +109,7 @@ def test_a_real_window_enrols_verifies_and_leaves_the_teller_the_keyboard(home):
     (home / "config.toml").write_text(CONFIG)
     with running_kiosk(None, empty=True, counter={"references": 3}) as twin, ExitStack() as stack:
         desktop = Desktop(stack, twin)
-        kiosk = desktop.start(sys.executable, "-m", "kiosk")
+        kiosk = desktop.start(sys.executable, "-c", KIOSK)
         desktop.wait_for_the_title()
         window = int(desktop.xdotool("search", "--onlyvisible", "--pid", kiosk.pid))
         desktop.xdotool("windowfocus", "--sync", window)
