@@ -7,12 +7,12 @@ import subprocess
 import sys
 import time
 import traceback
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from kiosk.counter.counter import throwaway_counter
 from kiosk.counter.errors import StoreError
-from kiosk.counter.presence import Readiness
 from kiosk.settings import Settings
 from templates_store.place import Place
 from tests.counter.rig import counter_at, enrol, genuine, sign, stranger
@@ -48,25 +48,25 @@ def race(place, gate):
             time.sleep(0.02)
         sign(counter, genuine(5), "replayed")
         for n in range(8):
-            wait_for_the_database(counter)
-            sign(counter, stranger(0), f"attacked-{n}")
-        wait_for_the_database(counter)
+            try_until_locked(counter, f"attacked-{n}")
         acknowledge("recovered")
 
 
-def wait_for_the_database(counter):
-    for _ in range(300):
-        try:
-            return counter.presence.beat(Readiness.READY)
-        except StoreError:
-            time.sleep(0.1)
+def try_until_locked(counter, person_id):
+    """At least once, and again if a restart of the database cut the try off."""
+    for _ in range(600):
+        sign(counter, stranger(0), person_id)
+        with suppress(StoreError):
+            if counter.people.get(person_id).status == "locked":
+                return
+        time.sleep(0.1)
     raise TimeoutError
 
 
 def work(place, job, round_number, ready):
     with counter_at(place) as counter:
-        os.write(ready, b".")
         for n in count():
+            os.write(ready, b".")
             if job == "enrol":
                 acknowledge(job, enrol(counter, f"{round_number}-{n}").person.id)
             elif job == "verify":
@@ -78,14 +78,19 @@ def work(place, job, round_number, ready):
 
 
 def kill_at_random(place):
-    chance = random.Random(0)
+    """The first round of each job times it, so that the kills fall alike on any machine."""
+    chance, seconds = random.Random(0), {}
     waiting, ready = os.pipe()
     for round_number in range(KILLS):
         job = ("enrol", "verify", "rotate")[round_number % 3]
         pid = fork(work, place, job, round_number, ready)
         os.close(ready)
         os.read(waiting, 1)
-        time.sleep(chance.uniform(0, {"enrol": 0.15, "verify": 0.06, "rotate": 0.03}[job]))
+        if job not in seconds:
+            began = time.monotonic()
+            os.read(waiting, 1)
+            seconds[job] = time.monotonic() - began
+        time.sleep(chance.uniform(0, 2 * seconds[job]))
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
         os.close(waiting)

@@ -10,7 +10,7 @@ from kiosk.counter.errors import StoreError
 from templates_store.place import Place
 from tests.counter.conftest import only_postgres
 from tests.counter.crowd import run_crowd
-from tests.counter.rig import counter_at, enrol, genuine, joined, sign, stranger
+from tests.counter.rig import counter_at, enrol, genuine, joined, sign
 
 pytestmark = only_postgres
 
@@ -57,6 +57,10 @@ def test_a_password_stays_out_of_errors(place, tmp_path):
     assert "hunter2" not in str(refused.value)
 
 
+def accepted_replays(counter):
+    return sum(past.accepted for past in counter.people.tries("replayed", limit=100))
+
+
 @pytest.mark.parametrize("restart", [False, True], ids=["steady", "across a restart"])
 def test_twenty_racing_counters_never_exceed_the_allowed_tries(place, tmp_path, restart):
     restart_command = os.environ.get("KIOSK_TEST_POSTGRES_RESTART")
@@ -71,7 +75,7 @@ def test_twenty_racing_counters_never_exceed_the_allowed_tries(place, tmp_path, 
             enrol(counter, person_id)
         with run_crowd("race", *homes) as crowd:
             if restart:
-                while not counter.people.tries(attacked[1]):
+                while not (counter.people.tries(attacked[1]) and accepted_replays(counter)):
                     assert crowd.poll() is None
                     time.sleep(0.01)
                 subprocess.run(shlex.split(restart_command), check=True, cwd="/")
@@ -79,12 +83,10 @@ def test_twenty_racing_counters_never_exceed_the_allowed_tries(place, tmp_path, 
         assert recovered == ["recovered"] * 20
 
         for person_id in attacked:
-            for _ in range(3 * restart):  # the restart may have cut off every try at one person
-                sign(counter, stranger(0), person_id)
             tries = counter.people.tries(person_id, limit=100)
             assert sum(past.outcome != "locked" for past in tries) == 3
             assert counter.people.get(person_id).status == "locked"
-        assert sum(past.accepted for past in counter.people.tries("replayed", limit=100)) == 1
+        assert accepted_replays(counter) == 1
     for home in homes:
         with counter_at(Place(home, home)) as counter:
             assert list(counter.upkeep.faults()) == []
