@@ -44,11 +44,11 @@ class Template:
 
     def prepare(self) -> None:
         """Do now what the first verdict would have to. Until then a template is only its ink."""
-        _ = self._model
+        _ = self.model
 
     def verify(self, ink: Ink) -> Verdict:
         self._check(ink)
-        verdict: Verdict = self._model.verify(ink)
+        verdict: Verdict = self.model.verify(ink)
         return verdict
 
     def learn(self, ink: Ink) -> "Template":
@@ -57,14 +57,14 @@ class Template:
         The enrolled references always stay, and the oldest learnt one makes room.
         """
         self._check(ink)
-        if self.kind == "paper" or not self._model.may_learn(ink):
+        if self.kind == "paper" or not self.model.may_learn(ink):
             return self
         learned = (*self.learned, ink)[-MAX_LEARNED:]
         return Template(self.references, learned, self.strictness, self.weights, self._calibration)
 
     def odd_one_out(self) -> int | None:
         """The place of the reference that disagrees with the others. Verdicts leave it out."""
-        place: int | None = self._model.odd_one_out()
+        place: int | None = self.model.odd_one_out()
         return place
 
     def _check(self, ink: Ink) -> None:
@@ -73,7 +73,8 @@ class Template:
         check_query(ink)
 
     @cached_property
-    def _model(self) -> Any:
+    def model(self) -> Any:
+        """Built once, for the verdicts and for the pictures that explain them."""
         references: Any = self.references
         learned: Any = self.learned
         # Each kind's libraries take a while to import, so only one is loaded.

@@ -30,21 +30,17 @@ class Trace:
 
 @dataclass(frozen=True, eq=False)
 class Departures:
-    """`departure` and `met` have one value for each point of `query`."""
-
-    nearest: Signature
     reference: Trace
+    """The nearest."""
     query: Trace
     departure: Floats
-    """From 0, as the owner's own signatures vary, to 1, far outside that."""
-    met: NDArray[np.intp]
-    """The point of `reference` that each query point is aligned with."""
+    """For each point of `query`: from 0, as the owner's own signatures vary, to 1, far outside."""
 
 
 def departures(template: Template, query: Signature) -> Departures:
     inks = [ink for ink in (*template.references, *template.learned) if isinstance(ink, Signature)]
-    enrolled = len(template.references)
-    references, curve = Hand(inks[:enrolled], inks[enrolled:]).facing(query)
+    hand: Hand = template.model.hand
+    references, curve = hand.facing(query)
     comparison = references.compare(curve)
     best = int(np.argmin([meeting.moments for meeting in comparison.meetings]))
     path, table = comparison.meetings[best].path, comparison.query.table
@@ -54,7 +50,7 @@ def departures(template: Template, query: Signature) -> Departures:
     departure = np.clip((excess - USUAL) / (FOREIGN - USUAL), 0, 1)
     nearest = inks[references.places[best]]
     usual = _trace(nearest, len(references.specimens[best].table))
-    return Departures(nearest, usual, _trace(query, len(table)), departure, met)
+    return Departures(usual, _trace(query, len(table)), departure)
 
 
 def _trace(signature: Signature, count: int) -> Trace:

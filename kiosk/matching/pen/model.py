@@ -24,24 +24,24 @@ class PenModel:
         weights: Mapping[str, float],
         calibration: Calibration,
     ) -> None:
-        self._hand = Hand(enrolled, learned)
+        self.hand = Hand(enrolled, learned)
         self._strictness, self._weights, self._calibration = strictness, weights, calibration
 
     def verify(self, signature: Signature) -> Verdict:
-        references, curve = self._hand.facing(signature)
+        references, curve = self.hand.facing(signature)
         return self._verdict(references, references.compare(curve))
 
     def may_learn(self, signature: Signature) -> bool:
         """Only a clear accept that is no copy, and has every channel of the references."""
-        references, curve = self._hand.facing(signature)
+        references, curve = self.hand.facing(signature)
         comparison = references.compare(curve)
-        if references is not self._hand.references or references.is_copy(comparison.meetings):
+        if references is not self.hand.references or references.is_copy(comparison.meetings):
             return False
         bar = self._threshold(references, "strict") + LEARNING_MARGIN
         return self._verdict(references, comparison).score >= bar
 
     def odd_one_out(self) -> int | None:
-        return self._hand.odd
+        return self.hand.odd
 
     def _verdict(self, references: References, comparison: Comparison) -> Verdict:
         matchers = self._calibration.fit(references.with_pressure).matchers(comparison.measures)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from kiosk.ink.scan import Scan
-from kiosk.matching.scans.model import ScanModel
 from kiosk.matching.scans.pairing import distance, pair
 from kiosk.matching.scans.patches import Table, patches
 from kiosk.matching.template import Template
@@ -25,8 +24,7 @@ class Departures:
 
 
 def departures(template: Template, scan: Scan) -> Departures:
-    scans = [ink for ink in template.references if isinstance(ink, Scan)]
-    references = ScanModel(scans, template.strictness).references
+    references: list[Scan] = template.model.references
     pairings = [pair(reference, scan) for reference in references]
     nearest = references[int(np.argmin([distance([pairing]) for pairing in pairings]))]
     costs = np.min([pairing.of_query[0] for pairing in pairings], axis=0)
