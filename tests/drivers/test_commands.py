@@ -2,6 +2,7 @@
 
 import json
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -26,21 +27,24 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def while_listening(monkeypatch):
-    """Draw LINE once the command listens, in step with it, so that no test depends on a clock."""
+def while_listening(arrivals, monkeypatch):
+    """Draw LINE once the command listens, and keep it listening until the line is whole."""
+    listen = survey.listen
 
     def draw_on(tablet):
-        def listen(link, _):
+        def draw():
             assert tablet.streaming.wait(15)
             for event in LINE:
-                missing = len(packet := tablet.packet(event))
-                tablet.send(packet)
-                while missing > 0:
-                    [(_, data)] = link.receive(15)
-                    missing -= len(data)
-                    yield event.t, data
+                arrivals.deliver(tablet, tablet.packet(event), event.t)
 
-        monkeypatch.setattr(survey, "listen", listen)
+        def until_drawn(link, _):
+            with ThreadPoolExecutor() as hand:
+                drawing = hand.submit(draw)
+                while not drawing.done():
+                    yield from listen(link, 0.05)
+            drawing.result()
+
+        monkeypatch.setattr(survey, "listen", until_drawn)
 
     return draw_on
 
