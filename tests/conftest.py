@@ -9,6 +9,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from kiosk.cli.app import main
+from tests import pace
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
@@ -54,10 +55,26 @@ def _cheap_pin_hashes(request, monkeypatch):
         monkeypatch.setattr("kiosk.counter.admin.admins._HASHER", cheapest)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_time_limits():
+    pace.lift_store_limits()
+    pace.lift_postgres_limits()
+    pace.lift_server_limits()
+    pace.lift_screen_limits()
+
+
 @pytest.fixture(autouse=True)
 def _time_to_read_a_pdf(monkeypatch):
     """A slow machine must not make a sound page look too complex."""
     monkeypatch.setattr("kiosk.formats.pdf.MAX_PAGE_SECONDS", 60)
+
+
+@pytest.fixture
+def shared_clock(tmp_path_factory):
+    """The time of every SQLite store, here and in `shared_clock.command`. It stands still."""
+    (file := tmp_path_factory.mktemp("clock") / "now").touch()
+    with pace.store_time(clock := pace.SharedClock(file)):
+        yield clock
 
 
 @pytest.fixture(autouse=True)

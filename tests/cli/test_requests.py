@@ -12,7 +12,7 @@ from tests.documents.samples import letter
 
 
 @pytest.fixture
-def counter(home):
+def counter(home, shared_clock):
     with counter_at(StorePaths(home, home)) as opened:
         enrol(opened)
         yield opened

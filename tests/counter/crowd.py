@@ -16,14 +16,14 @@ from kiosk.counter.errors import StoreError
 from kiosk.settings import Settings
 from templates_store.paths import StorePaths
 from tests.counter.rig import counter_at, enrol, genuine, sign, stranger
+from tests.pace import ROOT, lift_postgres_limits, lift_store_limits
 
 KILLS = 200
 
 
 def run_crowd(*arguments):
     command = [sys.executable, "-m", "tests.counter.crowd", *map(str, arguments)]
-    root = Path(__file__).parents[2]
-    return subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
 
 
 def acknowledge(*words):
@@ -98,6 +98,8 @@ def kill_at_random(place):
 
 
 def main(scene, *homes):
+    lift_store_limits()
+    lift_postgres_limits()
     with throwaway_counter(Settings()) as counter:
         enrol(counter)
         sign(counter, genuine(5))

@@ -2,12 +2,14 @@ import os
 import shlex
 import subprocess
 import time
+from unittest.mock import patch
 
 import pytest
 
 from kiosk.counter.errors import StoreError, Unavailable
 from kiosk.counter.storage.records import Role
 from kiosk.counter.visits.customer import Reply
+from templates_store import postgres_connection
 from templates_store.database import call_seconds
 from templates_store.paths import StorePaths
 from tests.counter.conftest import only_postgres
@@ -95,7 +97,8 @@ def test_a_call_that_is_never_answered_ends_and_the_counter_recovers(counter):
         transaction.connection.exec_driver_sql("SET statement_timeout = 0")
         usual = call_seconds.set(0.05)
         try:
-            transaction.connection.exec_driver_sql("SELECT pg_sleep(600)")
+            with patch.object(postgres_connection, "call_seconds", call_seconds):
+                transaction.connection.exec_driver_sql("SELECT pg_sleep(600)")
         finally:
             call_seconds.reset(usual)
     assert sign(counter, genuine(5)).reply == Reply.ACCEPTED

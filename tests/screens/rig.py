@@ -1,7 +1,6 @@
 """A running kiosk for tests: the real screens, matchers and store, drawn into memory."""
 
 import io
-import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 from unittest.mock import Mock, patch
@@ -17,7 +16,7 @@ from kiosk.counter.counter import throwaway_counter
 from kiosk.formats.reading import read_bytes
 from kiosk.formats.writing import encode
 from kiosk.ink.signature import Signature
-from kiosk.screens import buttons, controller, worker
+from kiosk.screens import buttons
 from kiosk.screens.buttons import Button
 from kiosk.screens.drawing import theme
 from kiosk.screens.drawing.widgets import Label
@@ -98,15 +97,10 @@ def running_kiosk(tablet=PLAYED_TABLET, *, size=(800, 480), empty=False, public=
 
     `tablet` is any Digitizer, or None for the mouse alone. `settings` are config.toml's sections.
     """
-    clock, began = Clock(), time.time()
+    clock = Clock()
     tablet = PlaybackDigitizer(TABLET) if tablet is PLAYED_TABLET else tablet
     with (
-        # Neither the store's time nor the screen's patience runs out on a slow machine.
-        throwaway_counter(
-            Settings.model_validate(settings), lambda: began + clock.skipped
-        ) as counter,
-        patch.multiple(worker, LONGEST_JOB_SECONDS=300, _LONGEST_LOOK_SECONDS=300),
-        patch.multiple(controller, LONGEST_JOB_SECONDS=300),
+        throwaway_counter(Settings.model_validate(settings), clock.wall) as counter,
         closing(Window(size, headless=True)) as window,
     ):
         if not empty:

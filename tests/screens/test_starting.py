@@ -1,7 +1,6 @@
 """Opening the kiosk, and what it shows until it can serve."""
 
 import threading
-import time
 from contextlib import closing, contextmanager
 
 import pygame
@@ -21,6 +20,7 @@ from kiosk.settings import Settings
 from templates_store.errors import Unavailable
 from templates_store.opening import open_store
 from templates_store.paths import StorePaths
+from tests.pace import HANG_SECONDS
 from tests.screens.rig import PERSON, SIGNER, follow
 
 SIMULATOR = '[device]\ndriver = "simulator"\n'
@@ -40,7 +40,7 @@ def starting(open_counter):
 
 
 def reach(robot, view):
-    robot.until(lambda: isinstance(robot.view, view), 60)
+    robot.until(lambda: isinstance(robot.view, view))
 
 
 def test_set_up_goes_on_during_compilation_but_no_customer_is_let_in():
@@ -71,17 +71,24 @@ def test_a_database_that_is_away_at_the_start_is_waited_for():
 
 
 def test_a_store_that_hangs_does_not_freeze_the_screen(robot, monkeypatch):
-    released = threading.Event()
+    released, returned = threading.Event(), threading.Event()
+
+    def hang(*_):
+        released.wait(HANG_SECONDS)
+        returned.set()
+
+    def time_passes_and_the_screen_gives_up():
+        robot.clock.skipped += 0.01
+        return not robot.kiosk.controller.waiting
+
     robot.enter(PERSON)
-    monkeypatch.setattr(robot.view._visit, "sign", lambda *_: released.wait(30))
-    monkeypatch.setattr("kiosk.screens.controller.LONGEST_JOB_SECONDS", 0.05)
+    monkeypatch.setattr(robot.view._visit, "sign", hang)
     robot.sign(SIGNER.genuine(9))
+    monkeypatch.setattr("kiosk.screens.controller.LONGEST_JOB_SECONDS", 0.05)
     pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_RETURN, mod=0))
-    began = time.monotonic()
-    robot.settle()
+    robot.until(time_passes_and_the_screen_gives_up)
+    assert (robot.page.title, returned.is_set()) == ("Please see staff", False)
     released.set()
-    assert robot.page.title == "Please see staff"
-    assert time.monotonic() - began < 30
 
 
 def test_the_pen_test_opens_by_itself_without_a_store(cli, home, monkeypatch):

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, closing
 
 import pygame
@@ -19,6 +18,7 @@ from kiosk.screens.simulation.scenarios import ADMIN, PIN
 from kiosk.settings import Settings
 from templates_store.opening import open_store
 from templates_store.paths import StorePaths
+from tests.pace import HANG_SECONDS, ROOT, wait_until
 from tests.screens.rig import PERSON, SIGNER, draw_with_mouse, mouse_moves, running_kiosk
 
 pytestmark = pytest.mark.skipif(
@@ -29,15 +29,23 @@ CONFIG = """
 device.driver = "simulator"
 counter.references = 3
 """
-# A busy machine makes the pointer stutter, so the mouse's clock counts its reports.
+# The machine's pace must not matter, so the mouse's clock counts its reports, and the screen's
+# clock stands still.
 KIOSK = """
+import sys
 from itertools import count
+from types import SimpleNamespace
 from drivers.simulator import MouseDigitizer
+from kiosk.cli import window
 from kiosk.cli.app import main
+from tests import pace
 
 feed, reports = MouseDigitizer.feed, count()
 MouseDigitizer.feed = lambda mouse, _, *report: feed(mouse, next(reports) / 60, *report)
-main()
+window.time = SimpleNamespace(perf_counter=lambda: 0.0)
+pace.lift_screen_limits()
+with pace.store_time(pace.SharedClock(sys.argv[1])):
+    main([])
 """
 TELLERS_WINDOW = """
 import pygame, time
@@ -59,7 +67,7 @@ class Desktop:
         self._environment["DISPLAY"] = f":{int(server.stdout.readline())}"
 
     def start(self, *command):
-        process = subprocess.Popen(command, env=self._environment, stdout=subprocess.PIPE)
+        process = subprocess.Popen(command, cwd=ROOT, env=self._environment, stdout=subprocess.PIPE)
         self._processes.enter_context(process)
         self._processes.callback(process.terminate)
         return process
@@ -83,8 +91,8 @@ class Desktop:
     def sign(self, signature):
         clicks = {pygame.MOUSEBUTTONDOWN: ["mousedown", 1], pygame.MOUSEBUTTONUP: ["mouseup", 1]}
         script = []
-        for seconds, point, kind in mouse_moves(signature):
-            script += ["sleep", seconds, "mousemove", *self._pixel(point), *clicks.get(kind, [])]
+        for _, point, kind in mouse_moves(signature):
+            script += ["mousemove", *self._pixel(point), *clicks.get(kind, [])]
         self.xdotool(*script)
         draw_with_mouse(self.twin, signature)
         self.press(buttons.DONE)
@@ -96,20 +104,17 @@ class Desktop:
         rect = window.canvas.painter.rect(label.box)
         wanted = pygame.image.tobytes(window.canvas.painter.surface.subsurface(rect), "RGB")
         box, display = (*rect.topleft, *rect.bottomright), self._environment["DISPLAY"]
-        deadline = time.monotonic() + 90
-        while ImageGrab.grab(box, xdisplay=display).tobytes() != wanted:
-            assert time.monotonic() < deadline, f"the window never showed {title!r}"
-            time.sleep(0.05)
+        wait_until(lambda: ImageGrab.grab(box, xdisplay=display).tobytes() == wanted, repr(title))
 
     def _pixel(self, point):
         return map(round, self.twin.kiosk.window.viewport.to_pixels(point))
 
 
-def test_a_real_window_enrols_verifies_and_leaves_the_teller_the_keyboard(home):
+def test_a_real_window_enrols_verifies_and_leaves_the_teller_the_keyboard(home, shared_clock):
     (home / "config.toml").write_text(CONFIG)
     with running_kiosk(None, empty=True, counter={"references": 3}) as twin, ExitStack() as stack:
         desktop = Desktop(stack, twin)
-        kiosk = desktop.start(sys.executable, "-c", KIOSK)
+        kiosk = desktop.start(sys.executable, "-c", KIOSK, shared_clock.file)
         desktop.wait_for_the_title()
         window = int(desktop.xdotool("search", "--onlyvisible", "--pid", kiosk.pid))
         desktop.xdotool("windowfocus", "--sync", window)
@@ -140,6 +145,6 @@ def test_a_real_window_enrols_verifies_and_leaves_the_teller_the_keyboard(home):
         assert int(desktop.xdotool("getwindowfocus", "-f")) == teller
 
         kiosk.terminate()
-        assert kiosk.wait(30) == 0
+        assert kiosk.wait(HANG_SECONDS) == 0
         assert store.presence.counters() == {store.name: Readiness.DEAD}
         assert [one.accepted for one in store.people.tries(PERSON)] == [True]

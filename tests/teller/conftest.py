@@ -8,6 +8,9 @@ from kiosk.settings import Settings
 from tests.counter.rig import Clock
 from tests.teller.rig import Branch, serving
 
+# The page would give up on a call after some seconds of real time.
+NO_TIME_LIMIT = "AbortSignal.timeout = () => new AbortController().signal"
+
 
 @pytest.fixture
 def settings():
@@ -51,6 +54,7 @@ def _watched_page(browser):
     """Fails the test if a script throws, or anything is blocked or asked of another host."""
     page, faults = browser.new_page(viewport={"width": 1366, "height": 640}), []
     page.set_default_timeout(60_000)
+    page.add_init_script(NO_TIME_LIMIT)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
     local = ("http://127.0.0.1:", "blob:", "data:")

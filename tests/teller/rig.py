@@ -3,9 +3,7 @@
 import re
 import ssl
 import subprocess
-import sys
 import threading
-import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -24,6 +22,7 @@ from kiosk.formats.writing import encode
 from kiosk.synthetic import Signer
 from kiosk.teller.server import Server
 from tests.counter.rig import genuine, scan
+from tests.pace import HANG_SECONDS, ROOT, wait_until
 
 ID, NAME, PURPOSE = "CUST-1001", "Demo signer", "Withdraw 500.00 from account …1234"
 STAFF = {
@@ -76,11 +75,11 @@ def serving(counter, tls=None):
 
 
 @contextmanager
-def serve_command():
+def serve_command(shared_clock):
     """`kiosk serve` as a process. Gives its address, and a list that ends up with its log."""
-    command, log = [sys.executable, "-m", "kiosk", "serve", "--port", "0"], []
+    command, log = shared_clock.command("serve", "--port", "0"), []
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, encoding="utf-8", **pipes) as server:
+    with subprocess.Popen(command, cwd=ROOT, encoding="utf-8", **pipes) as server:
         try:
             yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0], log
         finally:
@@ -111,7 +110,11 @@ def client(url, token=None, certificate=None):
         trusted.load_verify_locations(certificate)
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     return httpx.Client(
-        base_url=f"{url}/api", headers=headers, timeout=60, trust_env=False, verify=trusted
+        base_url=f"{url}/api",
+        headers=headers,
+        timeout=HANG_SECONDS,
+        trust_env=False,
+        verify=trusted,
     )
 
 
@@ -140,11 +143,7 @@ class Branch:
         self.counter.presence.beat(Readiness.READY)
 
     def waiting(self):
-        deadline = time.monotonic() + 60
-        while (request := self.counter.requests.waiting()) is None:
-            assert time.monotonic() < deadline, "no request reached the counter"
-            time.sleep(0.01)
-        return request
+        return wait_until(self.counter.requests.waiting, "a request")
 
     def sign_in(self, page, name="Teller 1"):
         sign_in(page, self.url, name, self.tokens[name])

@@ -10,9 +10,9 @@ from kiosk.teller.server import Tls
 from tests.teller.rig import ID, client, self_signed, serve_command, serving, signed
 
 
-def test_serve_listens_on_loopback_and_logs_nothing_of_its_callers(cli):
+def test_serve_listens_on_loopback_and_logs_nothing_of_its_callers(cli, shared_clock):
     token = re.search(r"kiosk_\S+", cli("tokens", "create", "Teller 1").out)[0]
-    with serve_command() as (url, log), client(url, token) as teller:
+    with serve_command(shared_clock) as (url, log), client(url, token) as teller:
         assert teller.get(f"/people/{ID}").json()["code"] == "not_found"
         assert teller.get("/receipt-key").text == cli("receipt", "key").out
     assert log == []

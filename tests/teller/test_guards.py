@@ -3,6 +3,7 @@ import re
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +11,7 @@ from kiosk.counter.errors import StoreError
 from kiosk.formats.reading import MAX_BYTES
 from kiosk.settings import Settings, TellerSettings
 from kiosk.teller import body_limits
+from tests.counter.rig import Clock
 from tests.teller.rig import ID, NAME, client, signed, upload
 
 
@@ -29,7 +31,9 @@ def test_a_revoked_token_stops_at_once(branch):
 
 
 @pytest.mark.parametrize("settings", [Settings(teller=TellerSettings(requests_per_minute=3))])
-def test_each_token_has_its_own_rate_and_strangers_use_up_nobody_s(branch):
+def test_each_token_has_its_own_rate_and_strangers_use_up_nobody_s(branch, monkeypatch):
+    for module in ("limits.storage.memory", "kiosk.teller.auth"):
+        monkeypatch.setattr(f"{module}.time", SimpleNamespace(time=Clock()))
     assert [branch.teller.get("/me").status_code for _ in range(4)] == [200, 200, 200, 429]
     assert 0 < int(branch.teller.get("/me").headers["Retry-After"]) <= 60
     with client(branch.url, "kiosk_mistyped") as stranger:

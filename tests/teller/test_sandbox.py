@@ -4,13 +4,19 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
+from functools import partial
+from unittest.mock import patch
 
 import pytest
 from playwright.sync_api import expect
 
-from kiosk.settings import Settings, TellerSettings
+from kiosk.counter.counter import throwaway_counter
+from kiosk.settings import Settings
 from kiosk.teller.sandbox import open_sandbox
+from tests.counter.rig import Clock
+from tests.pace import HANG_SECONDS, ROOT
 from tests.teller.rig import by_another, client, pdf, upload
 
 
@@ -28,7 +34,8 @@ def running(settings):
 
 @pytest.fixture(scope="module")
 def sandbox():
-    with running(Settings(teller=TellerSettings(request_seconds=120))) as opened:
+    on_a_clock = partial(throwaway_counter, clock=Clock(time.time()))
+    with patch("kiosk.teller.sandbox.throwaway_counter", on_a_clock), running(Settings()) as opened:
         yield opened
 
 
@@ -38,9 +45,13 @@ def teller(sandbox):
         yield teller
 
 
-def ask(teller, person, **fields):
+def ask(teller, person, wait=HANG_SECONDS, **fields):
     body = {"counter": "counter", "person": person, "purpose": "A test", **fields}
-    return teller.post("/requests?wait=50", json=body).raise_for_status().json()
+    return teller.post(f"/requests?wait={wait}", json=body).raise_for_status().json()
+
+
+def ending(teller, request):
+    return teller.get(f"/requests/{request['id']}?wait={HANG_SECONDS}").json()["state"]
 
 
 @pytest.mark.parametrize(
@@ -107,16 +118,21 @@ def test_the_examples_in_the_openapi_page_work_and_consent_is_not_preset(page, s
     expect(enrol.locator("[data-property-name=name] input[type=text]")).to_have_value("")
 
 
-def test_the_command_never_opens_the_real_store_and_leaves_nothing_behind(home, tmp_path):
+def test_the_command_never_opens_the_real_store_and_leaves_nothing_behind(
+    home, tmp_path, shared_clock
+):
     (home / "config.toml").write_text("[teller]\nrequest_seconds = 5\n")
-    command = [sys.executable, "-m", "kiosk", "sandbox", "--port", "0", "--json"]
+    command = shared_clock.command("sandbox", "--port", "0", "--json")
     environment = os.environ | {"TMPDIR": str(tmp_path)}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, env=environment) as process:
         try:
             started = json.loads(process.stdout.readline())
             assert started["url"].startswith("http://127.0.0.1:")
             with client(started["url"], started["admin_token"]) as admin:
-                assert ask(admin, "2003")["state"] == "expired"
+                request = ask(admin, "2003", wait=0.2)
+                assert request["state"] == "waiting"
+                shared_clock.skip(6)
+                assert ending(admin, request) == "expired"
             assert list(tmp_path.iterdir())
         finally:
             process.terminate()
@@ -129,7 +145,7 @@ def test_a_stranger_signs_and_is_then_enrolled_in_two_styles(sandbox, teller):
     with client(sandbox.server.url, sandbox.admin_token) as admin:
         for fields in ({}, {"style": "initials", "add": True}):
             sent = admin.post("/enrolments", json={"counter": "counter", "person": "4001"} | fields)
-            assert admin.get(f"/requests/{sent.json()['id']}?wait=50").json()["state"] == "enrolled"
+            assert ending(admin, sent.json()) == "enrolled"
     assert ask(teller, "4001")["state"] == "accepted"
     assert ask(teller, "4001", style="initials")["state"] == "accepted"
     drop = {"url": "/people/4001/drop-style", "json": {"style": "initials"}}

@@ -14,22 +14,25 @@ from tests.teller.rig import PURPOSE, headline, serve_command, sign_in
 
 
 @pytest.fixture
-def customer(monkeypatch):
-    """At a kiosk whose store the commands use too."""
+def customer(monkeypatch, shared_clock):
+    """At a kiosk whose store and time the commands use too."""
     with running_kiosk() as robot:
+        shared_clock.skip(robot.clock.wall() - shared_clock())
         monkeypatch.setenv("KIOSK_HOME", str(robot.counter.store.place.data_folder))
         enrol(robot.counter)
         yield robot
 
 
-def test_a_teller_asks_a_customer_signs_and_the_receipt_checks(page, customer, cli, tmp_path):
+def test_a_teller_asks_a_customer_signs_and_the_receipt_checks(
+    page, customer, shared_clock, cli, tmp_path
+):
     slip, receipt, key = (tmp_path / name for name in ("slip.pdf", "receipt.json", "key.pem"))
     slip.write_bytes(b"the slip")
     token = re.search(r"kiosk_\S+", cli("tokens", "create", "Teller 1").out)[0]
     key.write_text(cli("receipt", "key").out)
 
     # The kiosk and the server are two processes, which share nothing but the store.
-    with serve_command() as (url, _):
+    with serve_command(shared_clock) as (url, _):
         customer.catch_up()
         sign_in(page, url, "Teller 1", token)
         page.get_by_label("Customer ID").fill(PERSON)
@@ -39,7 +42,7 @@ def test_a_teller_asks_a_customer_signs_and_the_receipt_checks(page, customer, c
         page.get_by_role("button", name="Send").click()
         expect(headline(page)).to_have_text("Waiting")
 
-        customer.until(lambda: customer.page.title == PURPOSE, seconds=30)
+        customer.until(lambda: customer.page.title == PURPOSE)
         customer.sign(SIGNER.genuine(20))
         customer.press(buttons.DONE)
         assert customer.page.title == "Signature accepted"

@@ -43,13 +43,14 @@ class Stuck(Exception):
 
 
 class Clock:
-    """The screen's time moves only when told to, so that a slow machine times nothing out."""
+    """Time moves only when told to, so that a slow machine times nothing out."""
 
     def __init__(self) -> None:
         self.skipped = 0.0
+        self._began = time.time()
 
     def wall(self) -> float:
-        return time.time() + self.skipped
+        return self._began + self.skipped
 
     def steady(self) -> float:
         return self.skipped
