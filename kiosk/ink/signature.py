@@ -76,10 +76,7 @@ class Signature:
     @property
     def has_pressure(self) -> bool:
         """Pressure that never changes does not count: a mouse or a web page reports a constant."""
-        if self.pressure is None:
-            return False
-        pressed = self.pressure[self.down]
-        return bool(np.count_nonzero(pressed != pressed[0]))
+        return self.pressure is not None and varies(self.pressure[self.down])
 
     @property
     def channels(self) -> dict[str, NDArray[np.float64 | np.bool_]]:
@@ -95,6 +92,10 @@ class Signature:
     def duration(self) -> float:
         """Seconds from the first touch to the last."""
         return float(np.ptp(self.t[self.down]))
+
+
+def varies(values: Floats) -> bool:
+    return bool(values[0] != values[len(values) // 2] or np.count_nonzero(values != values[0]))
 
 
 def runs_of(flags: NDArray[np.bool_]) -> list[slice]:

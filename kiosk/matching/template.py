@@ -5,12 +5,10 @@ from functools import cached_property
 from math import isclose
 from typing import TYPE_CHECKING, cast, get_args
 
-import numpy as np
-
 from kiosk.ink.errors import InkError, TooLittleInk
 from kiosk.ink.kinds import Ink, Kind
 from kiosk.ink.scan import Scan
-from kiosk.ink.signature import Signature
+from kiosk.ink.signature import Signature, varies
 from kiosk.matching.verdict import Strictness, Verdict
 
 if TYPE_CHECKING:
@@ -22,6 +20,7 @@ MAX_REFERENCES = 30
 MAX_LEARNED = 5
 MIN_POINTS = 8
 WEIGHTS = {"log_gabor": 0.35, "euler": 0.20, "ddm": 0.45}
+_STRICTNESSES = get_args(Strictness)
 
 
 class Template:
@@ -106,8 +105,8 @@ def check_query(ink: Ink) -> None:
 
         check_scan(ink)
         return
-    x, y = ink.x[ink.down], ink.y[ink.down]
-    if len(x) < MIN_POINTS or not (np.count_nonzero(x != x[0]) or np.count_nonzero(y != y[0])):
+    x = ink.x[ink.down]
+    if len(x) < MIN_POINTS or not (varies(x) or varies(ink.y[ink.down])):
         raise TooLittleInk("too little ink to be a signature")
 
 
@@ -132,7 +131,7 @@ def warm_up() -> None:
 
 
 def _check_options(strictness: Strictness, weights: Mapping[str, float]) -> None:
-    if strictness not in get_args(Strictness):
+    if strictness not in _STRICTNESSES:
         raise ValueError(f"strictness must be strict, balanced or lenient, not {strictness!r}")
     shares = weights.values()
     if (

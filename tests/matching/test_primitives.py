@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kiosk.ink.lowpass import lowpass
-from kiosk.matching.pen import dtw
+from kiosk.matching.pen import dtw, path_costs
 from kiosk.matching.pen.matchers import euler
 from kiosk.matching.pen.preprocess.resampling import resample
 from kiosk.matching.pen.preprocess.time_functions import COLUMNS
@@ -42,6 +42,19 @@ def test_the_banded_alignment_finds_the_path_of_a_full_search(lengths):
     assert path[[0, -1]].tolist() == [[0, 0], [lengths[0] - 1, lengths[1] - 1]]
     assert set(map(tuple, np.diff(path, axis=0).tolist())) <= {(0, 1), (1, 0), (1, 1)}
     assert costs[*path.T].sum() == pytest.approx(cheapest_of_all_paths(costs), rel=1e-3)
+
+
+def test_the_alignment_compares_every_time_function():
+    assert dtw.COLUMNS == COLUMNS
+
+
+def test_the_typical_cost_is_the_geometric_mean_where_both_pens_are_down():
+    rng = np.random.default_rng(0)
+    first = (10 ** rng.uniform(-4, 4, (200, 1))).astype(np.float32)
+    path, contact = np.repeat(np.arange(200, dtype=np.uint32)[:, None], 2, 1), rng.random(200) > 0.3
+    contacts = np.ones(200, np.float32), contact.astype(np.float32)
+    cost = path_costs.typical_cost(first, np.zeros_like(first), *contacts, path, 0, 1)
+    assert cost == pytest.approx(np.exp(np.log(first[contact] + 0.02).mean()), rel=1e-5)
 
 
 def test_the_euler_sweep_counts_the_arms_of_a_u_until_it_reaches_their_join():

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from math import isfinite
 from typing import get_args
@@ -43,13 +43,19 @@ class Fit:
 
     def thresholds(self, enrolled: int, weights: Mapping[str, float]) -> dict[Strictness, float]:
         """Each lies its margin above the forgeries' mean, so it suits any weights."""
-        shares = np.array([weights[matcher] for matcher in self.coefficients])
-        means = self.forged_means @ shares
-        deviations = np.sqrt(shares @ self.forged_covariances @ shares)
-        return {
-            strictness: float(np.interp(enrolled, self.counts, means + deviations * margins))
-            for strictness, margins in self.margins.items()
-        }
+        shares = tuple([weights[matcher] for matcher in self.coefficients])
+        if (enrolled, shares) not in self._known:
+            means = np.dot(self.forged_means, shares)
+            deviations = np.sqrt(np.dot(self.forged_covariances, shares) @ shares)
+            self._known[enrolled, shares] = {
+                strictness: float(np.interp(enrolled, self.counts, means + deviations * margins))
+                for strictness, margins in self.margins.items()
+            }
+        return self._known[enrolled, shares].copy()
+
+    @cached_property
+    def _known(self) -> dict[tuple[int, tuple[float, ...]], dict[Strictness, float]]:
+        return {}
 
 
 @dataclass(frozen=True)

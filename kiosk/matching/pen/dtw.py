@@ -8,6 +8,7 @@ from kiosk.matching.pen.compiled import Indices, Table, kernel
 WarpingPath = NDArray[np.uint32]
 """Two columns: a row of the first table, and the row of the second that it is matched with."""
 
+COLUMNS = 16  # of every table
 STRIDE = 4
 MARGIN = 2
 # The share of a signature by which the path may run ahead of an even pace, or behind it.
@@ -63,17 +64,19 @@ def _cheapest(first: Table, second: Table, band: Indices) -> WarpingPath:
     totals = np.empty(cells, np.float32)
     above = np.full(len(second) + 1, _FAR)  # The previous row's totals, one place to the right.
     above[0] = 0
+    # This is COLUMNS. Given the plain number, the compiler would add the columns one by one.
+    columns = first.shape[1] & COLUMNS
     # Unsigned indices spare numba its test for negative ones, which would stop it vectorising.
     for i in range(len(first)):
-        left, corner = _FAR, above[starts[i]]
+        left, corner, origin = _FAR, above[starts[i]], origins[i]
         above[starts[i]] = _FAR
         for j in range(starts[i], stops[i]):
             cost = np.float32(0)
-            for k in range(first.shape[1]):
+            for k in range(columns):
                 cost += abs(first[i, k] - second[np.uintp(j), k])
             up = above[np.uintp(j + 1)]
             left, corner = cost + min(left, min(up, corner)), up
-            above[np.uintp(j + 1)] = totals[np.uintp(origins[i] + j)] = left
+            above[np.uintp(j + 1)] = totals[np.uintp(origin + j)] = left
 
     path = np.zeros((len(first) + len(second), 2), np.uint32)
     i, j, step = len(first) - 1, len(second) - 1, len(path) - 1
@@ -91,17 +94,3 @@ def _cheapest(first: Table, second: Table, band: Indices) -> WarpingPath:
             i, j = i - 1, j - 1
         step -= 1
     return path[step:]
-
-
-@kernel
-def counterparts(path: WarpingPath, side: int) -> NDArray[np.uint32]:
-    """For each row of the other table, the row that it is matched with in table `side` (0 or 1).
-
-    Where it is matched with several, this is the middle one.
-    """
-    rows, others = path[:, side], path[:, 1 - side]
-    matched, start = np.empty(others[-1] + 1, np.uint32), 0
-    for step in range(len(path)):
-        start = start if others[step] == others[max(step - 1, 0)] else step
-        matched[others[step]] = rows[np.uintp(start + step) >> 1]
-    return matched

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from kiosk.ink.lowpass import lowpass
 from kiosk.ink.signature import Floats, Signature
-from kiosk.matching.pen.dtw import counterparts
 from kiosk.matching.pen.features import Features
-from kiosk.matching.pen.matchers.ddm import FLOOR, Ddm
+from kiosk.matching.pen.matchers.ddm import Ddm
 from kiosk.matching.pen.model import PenModel
+from kiosk.matching.pen.path_costs import counterparts
 from kiosk.matching.template import Template
 
 # How far the colour of one stretch of ink may lie from that of the whole.
@@ -49,7 +49,7 @@ def departures(template: Template, query: Signature, margin: float | None = None
     nearest = int(np.argmin([alignment.local_cost for alignment in comparison.alignments]))
     alignment, features = comparison.alignments[nearest], comparison.query
     excesses, _ = cast(Ddm, references.matchers["ddm"]).excesses(features, nearest, alignment)
-    local = lowpass(np.log(excesses[counterparts(alignment.path, 0)].astype(float) + FLOOR), 3)
+    local = lowpass(np.log(excesses[counterparts(alignment.path, 0)].astype(float)), 3)
     local = (local - np.average(local, weights=features.contact + 1e-6)) / (local.std() + 0.1)
     if margin is None:
         verdict = model.verdict(references, comparison)

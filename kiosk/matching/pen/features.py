@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kiosk.matching.pen import dtw
+from kiosk.matching.pen import dtw, path_costs
 from kiosk.matching.pen.compiled import Table, kernel
 from kiosk.matching.pen.preprocess.resampling import Curve
 from kiosk.matching.pen.preprocess.rotation import rotation
@@ -12,8 +12,6 @@ from kiosk.matching.pen.preprocess.time_functions import COLUMNS, Motion
 
 # The local cost between two signatures of a usual person, with pressure and without.
 USUAL_COST = {True: 0.33, False: 0.22}
-# Costs are averaged as logarithms, so that one slip does not outweigh a whole good stroke.
-_FLOOR = 0.02
 
 
 class Features:
@@ -47,12 +45,15 @@ class Alignment:
         return self.cost_of(slice(0, COLUMNS)) / USUAL_COST[self._reference.with_pressure]
 
     def cost_of(self, columns: slice) -> float:
-        return self.typical_cost(self._reference.table, self._query.table, columns, _FLOOR)
+        first, second, start, stop = self._reference, self._query, columns.start, columns.stop
+        return path_costs.typical_cost(
+            first.table, second.table, first.contact, second.contact, self.path, start, stop
+        )
 
-    def typical_cost(self, first: Table, second: Table, columns: slice, floor: float) -> float:
-        """The geometric mean of two tables' difference along the path, where both pens are down."""
-        contacts = self._reference.contact, self._query.contact
-        return _typical(first, second, *contacts, self.path, columns.start, columns.stop, floor)
+    def phase_distances(self, reference_code: Table, query_code: Table) -> tuple[float, float]:
+        return path_costs.phase_distances(
+            reference_code, query_code, self._reference.contact, self._query.contact, self.path
+        )
 
 
 @kernel
@@ -65,35 +66,6 @@ def mean_differences(codes: Table, code: Table) -> Table:
             total += abs(codes[row, i] - code[i])
         differences[row] = total / len(code)
     return differences
-
-
-@kernel
-def _typical(
-    first: Table,
-    second: Table,
-    first_contact: Table,
-    second_contact: Table,
-    path: dtw.WarpingPath,
-    start: int,
-    stop: int,
-    floor: float,
-) -> float:
-    logs, product, total = 0.0, 1.0, 0.0
-    for step in range(len(path)):
-        i, j, cost = path[step, 0], path[step, 1], np.float32(0)
-        for k in range(start, stop):
-            cost += abs(first[i, np.uintp(k)] - second[j, np.uintp(k)])
-        mean = cost * np.float32(1 / (stop - start)) + np.float32(floor)
-        weight = first_contact[i] * second_contact[j] + 1e-6
-        total += weight
-        # Most steps have the full weight. Multiplying those saves their logarithms.
-        if weight > 0.999 and 1e-100 < product < 1e100:
-            product *= float(mean)
-        else:
-            logs += weight * np.log(mean)
-            if not 1e-100 < product < 1e100:
-                logs, product = logs + np.log(product), 1.0
-    return float(np.exp((logs + np.log(product)) / total))
 
 
 @kernel

@@ -33,7 +33,6 @@ class PenModel:
         warm_up()
         self.writer = WriterModel(enrolled, learned)
         self._strictness, self._weights, self._calibration = strictness, weights, calibration
-        self._thresholds: dict[References, dict[Strictness, float]] = {}
 
     def verify(self, signature: Signature) -> Verdict:
         return self.verdict(*self.writer.compare(signature))
@@ -44,9 +43,7 @@ class PenModel:
         score = weighted_sum(scores, self._weights)
         if not isfinite(score):
             raise InkError("this ink cannot be measured")
-        if references not in self._thresholds:
-            self._thresholds[references] = fit.thresholds(references.enrolled, self._weights)
-        thresholds = self._thresholds[references]
+        thresholds = fit.thresholds(references.enrolled, self._weights)
         threshold = thresholds[self._strictness]
         why = reasons(references, comparison) if score < threshold else ()
         return Verdict(score, threshold, scores, why, thresholds=thresholds)

@@ -1,7 +1,7 @@
 """One person's references aligned with each other, and a query measured against them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kiosk.matching.pen.features import Alignment, Features
 from kiosk.matching.pen.matchers import MATCHERS
@@ -12,8 +12,7 @@ from kiosk.matching.pen.preprocess.resampling import Curve
 COPY = 0.35
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(NamedTuple):
     query: Features
     alignments: list[Alignment]
     measures: Measures

@@ -42,14 +42,14 @@ class Euler:
 
 def code(ink: Table, table: Table, contact: Table) -> Table:
     """The Euler numbers of the ink, and of the figure that the acceleration draws."""
-    return _swept(ink, table.T[AX : AY + 1].copy(), contact)
+    return _swept(ink, table, AX, AY, contact)
 
 
 @kernel
-def _swept(ink: Table, acceleration: Table, contact: Table) -> Table:
+def _swept(ink: Table, table: Table, ax: int, ay: int, contact: Table) -> Table:
     numbers = np.zeros((2, DIRECTIONS, LEVELS), np.float32)
     _sweep(ink[0], ink[1], contact, numbers[0])
-    _sweep(acceleration[0], acceleration[1], contact, numbers[1])
+    _sweep(table[:, ax].copy(), table[:, ay].copy(), contact, numbers[1])
     return numbers.ravel()
 
 
@@ -60,21 +60,23 @@ def _sweep(x: Table, y: Table, contact: Table, numbers: Table) -> None:
     That is the Euler number of the pen's trace, in which a crossing joins nothing. The counts are
     then divided by their mean.
     """
-    levels, total = np.empty(len(x), np.int32), 0.0
+    levels, total = np.full((DIRECTIONS, len(x) + 1), LEVELS, np.uint32), 0.0
     for direction in range(DIRECTIONS):
         across, along = _NORMALS[direction].real, _NORMALS[direction].imag
         for i in range(len(x)):
-            place = int(x[i] * across + y[i] * along + np.float32(LEVELS / 2))
-            levels[i] = min(max(place, 0), LEVELS - 1) if contact[i] > 0.5 else LEVELS
-        # A point adds one, and the segment to it takes one away once both its ends are passed.
-        changes, last = np.zeros(LEVELS + 1, np.int32), LEVELS
-        for i in range(len(x)):
-            changes[np.uintp(levels[i])] += 1
-            changes[np.uintp(max(levels[i], last))] -= 1
-            last = levels[i]
+            place = x[i] * across + y[i] * along + np.float32(LEVELS / 2)
+            inside = np.int32(min(max(place, np.float32(0)), np.float32(LEVELS - 1)))
+            levels[direction, i + 1] = inside if contact[i] > 0.5 else np.int32(LEVELS)
+    # A point adds one, and the segment to it takes one away once both its ends are passed.
+    changes = np.zeros((DIRECTIONS, LEVELS + 1), np.int32)
+    for i in range(len(x)):
+        for direction in range(DIRECTIONS):
+            changes[direction, levels[direction, i + 1]] += 1
+            changes[direction, max(levels[direction, i], levels[direction, i + 1])] -= 1
+    for direction in range(DIRECTIONS):
         number = 0
         for level in range(LEVELS):
-            number += changes[level]
+            number += changes[direction, level]
             numbers[direction, level] = number
             total += number
     scale = np.float32(1 / (1 + total / numbers.size))

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from kiosk.ink.signature import Floats
-from kiosk.matching.pen.compiled import Table, kernel
+from kiosk.matching.pen.compiled import Indices, Table, kernel
 from kiosk.matching.pen.features import Alignment, Features, mean_differences
 from kiosk.matching.pen.matchers.matcher import Measures, Names, Pairs, nearness, one_sided
 from kiosk.matching.pen.preprocess.spectrum import detail
@@ -34,8 +34,6 @@ def _taps(wavelength: float, reach: int) -> Table:
 
 _ROW_TAPS, _PATH_TAPS = _taps(10, 10), _taps(5, 6)
 _PATH_COLUMNS = np.array([AX, AY, NORMAL, PRESSURE])
-_MOVEMENT, _PRESSURE = slice(0, 6), slice(6, 8)  # Columns of the path code.
-_FLOOR = 0.05
 # The movement phase distance between a reference and the nearest other one: its usual value, and
 # the largest that earns any allowance.
 _USUAL, _LOOSEST = 0.44, 0.65
@@ -57,7 +55,7 @@ class LogGabor:
         nearest = [_LOOSEST if enrolled > 1 else _USUAL] * enrolled
         for (i, j), alignment in pairs.items():
             if j < enrolled:
-                distance = alignment.typical_cost(self._paths[i], self._paths[j], _MOVEMENT, _FLOOR)
+                distance, _ = alignment.phase_distances(self._paths[i], self._paths[j])
                 nearest[i], nearest[j] = min(nearest[i], distance), min(nearest[j], distance)
         self._own = log(fmean(nearest))
         # A long signature averages over more samples, so its forgeries lie nearer to the owner.
@@ -65,11 +63,9 @@ class LogGabor:
 
     def measure(self, query: Features, alignments: Sequence[Alignment]) -> Measures:
         pictures = mean_differences(self._pictures, _picture_code(query.ink))
-        code, movement, pressure = _path_code(query.table), [], []
-        # These are soft Hamming distances between two phase codes.
-        for own, alignment in zip(self._paths, alignments, strict=True):
-            movement.append(alignment.typical_cost(own, code, _MOVEMENT, _FLOOR))
-            pressure.append(alignment.typical_cost(own, code, _PRESSURE, _FLOOR))
+        code = _path_code(query.table)
+        phases = [it.phase_distances(self._paths[n], code) for n, it in enumerate(alignments)]
+        movement, pressure = zip(*phases, strict=True)
         return {
             "picture_phase": nearness(pictures.tolist()),
             "movement_phase": nearness(movement),
@@ -82,13 +78,13 @@ class LogGabor:
 
 def _path_code(table: Table) -> Table:
     """The phases of the finest movements, and last of the pressure, at each sample."""
-    return _phases(table.take(_PATH_COLUMNS, axis=1), _PATH_TAPS, 0.05)
+    return _phases(table, _PATH_COLUMNS, _PATH_TAPS, 0.05)
 
 
 @kernel
 def _picture_code(ink: Table) -> Table:
     """The phases along each row of the drawn signature."""
-    return _phases(_drawn(ink), _ROW_TAPS, 0.3).ravel()
+    return _phases(_drawn(ink), np.arange(HEIGHT), _ROW_TAPS, 0.3).ravel()
 
 
 @kernel
@@ -105,29 +101,26 @@ def _drawn(ink: Table) -> Table:
 
 
 @kernel
-def _phases(signals: Table, taps: Table, faint: float) -> Table:
-    """The cosine and sine of the phase down each column, fading where the response is faint."""
-    count, columns = signals.shape
-    reach = taps.shape[1] // 2
-    code = np.empty((count, 2 * columns), np.float32)
-    padded = np.empty(count + 2 * reach, np.float32)
-    responses, floor = np.zeros((columns, 3, count), np.float32), 1e-12
-    for k in range(columns):
-        for i in range(len(padded)):
-            padded[i] = signals[min(max(i - reach, 0), count - 1), k]
-        for part in range(2):
-            response = responses[k, part]
-            for tap in range(taps.shape[1]):
-                factor = taps[part, tap]
-                for i in range(count):
-                    response[i] += factor * padded[np.uintp(i + tap)]
-        for i in range(count):
-            responses[k, 2, i] = np.sqrt(responses[k, 0, i] ** 2 + responses[k, 1, i] ** 2)
-            floor += responses[k, 2, i]
-    floor *= faint / signals.size
-    for k in range(columns):
-        for i in range(count):
-            scale = 1 / (responses[k, 2, i] + floor)
-            code[i, 2 * k] = responses[k, 0, i] * scale
-            code[i, 2 * k + 1] = responses[k, 1, i] * scale
-    return code
+def _phases(signals: Table, chosen: Indices, taps: Table, faint: float) -> Table:
+    """The cosine and sine of the phase down each chosen column, fading where it is faint."""
+    count, columns, reach = len(signals), len(chosen), taps.shape[1] // 2
+    padded = np.empty((count + 2 * reach, columns), np.float32)
+    for i in range(len(padded)):
+        for k in range(columns):
+            padded[i, k] = signals[min(max(i - reach, 0), count - 1), np.uintp(chosen[k])]
+    line, size = padded.ravel(), count * columns
+    even, odd = np.zeros(size, np.float32), np.zeros(size, np.float32)
+    for tap in range(taps.shape[1]):
+        even_tap, odd_tap = taps[0, tap], taps[1, tap]
+        for i in range(size):
+            even[i] += even_tap * line[np.uintp(i + tap * columns)]
+            odd[i] += odd_tap * line[np.uintp(i + tap * columns)]
+    strength, total = np.empty(size, np.float32), np.float32(1e-12)
+    for i in range(size):
+        strength[i] = np.sqrt(even[i] ** 2 + odd[i] ** 2)
+        total += strength[i]
+    floor, code = total * np.float32(faint / size), np.empty(2 * size, np.float32)
+    for i in range(size):
+        scale = np.float32(1) / (strength[i] + floor)
+        code[2 * i], code[2 * i + 1] = even[i] * scale, odd[i] * scale
+    return code.reshape(count, 2 * columns)

@@ -1,7 +1,7 @@
 """A trace at even steps of time, smoothed, with its lifts bridged."""
 
-from dataclasses import dataclass
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,7 @@ OVERSAMPLING = 2
 SMOOTHING = gaussian(0.4 * OVERSAMPLING).astype(np.float32)
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
+class Curve(NamedTuple):
     """A resampled trace, without what differs from pad to pad: place, size and pressure curve."""
 
     rows: Table

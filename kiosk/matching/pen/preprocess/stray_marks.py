@@ -17,7 +17,16 @@ LONGEST_SPIKE = 2  # reports
 
 
 @kernel
-def stroke_bounds(inked: Indices) -> Indices:
+def clean(inked: Indices, x: Floats, y: Floats) -> tuple[Indices, float, NDArray[np.bool_]]:
+    """Mend the spikes in place. Gives the strokes' bounds, the radius and the rows to keep."""
+    bounds = _stroke_bounds(inked)
+    _mend_spikes(x, y, bounds, _radius(x, y, bounds))
+    radius = _radius(x, y, bounds)  # A spike would have inflated the first.
+    return bounds, radius, _outside_dots(x, y, bounds, radius)
+
+
+@kernel
+def _stroke_bounds(inked: Indices) -> Indices:
     """Where each stroke starts among the inked rows, and last the number of those rows."""
     bounds, count = np.empty(len(inked) + 1, np.intp), 0
     for i in range(len(inked) + 1):
@@ -28,7 +37,7 @@ def stroke_bounds(inked: Indices) -> Indices:
 
 
 @kernel
-def radius_of(x: Floats, y: Floats, bounds: Indices) -> float:
+def _radius(x: Floats, y: Floats, bounds: Indices) -> float:
     """The root mean square distance of the drawn line from its centre."""
     length, across, down, squares = 1e-30, 0.0, 0.0, 0.0
     for stroke in range(len(bounds) - 1):
@@ -42,7 +51,7 @@ def radius_of(x: Floats, y: Floats, bounds: Indices) -> float:
 
 
 @kernel
-def mend_spikes(x: Floats, y: Floats, bounds: Indices, radius: float) -> None:
+def _mend_spikes(x: Floats, y: Floats, bounds: Indices, radius: float) -> None:
     """Put reports that jump away and straight back onto the line again, in place."""
     for stroke in range(len(bounds) - 1):
         first, last = bounds[stroke], bounds[stroke + 1] - 1
@@ -68,7 +77,7 @@ def mend_spikes(x: Floats, y: Floats, bounds: Indices, radius: float) -> None:
 
 
 @kernel
-def outside_dots(x: Floats, y: Floats, bounds: Indices, radius: float) -> NDArray[np.bool_]:
+def _outside_dots(x: Floats, y: Floats, bounds: Indices, radius: float) -> NDArray[np.bool_]:
     """True for the rows to keep. People add, omit and reorder dots from one day to the next."""
     spans = np.zeros(len(bounds) - 1)
     first_line, last_line = len(spans), -1

@@ -4,21 +4,20 @@ What is dropped depends on the ink alone. Keeping whichever version scored best 
 several tries in one.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from kiosk.ink.signature import Floats, Signature
+from kiosk.ink.signature import Floats, Signature, varies
 from kiosk.matching.pen.compiled import Indices
-from kiosk.matching.pen.preprocess import stray_marks
 from kiosk.matching.pen.preprocess.clock import repaired
 from kiosk.matching.pen.preprocess.rests import drop_rests
+from kiosk.matching.pen.preprocess.stray_marks import clean
 
 FEWEST_ROWS = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Trace:
+class Trace(NamedTuple):
     """The pen-down samples without stray marks and rests, on a repaired clock."""
 
     t: Floats
@@ -39,11 +38,7 @@ class Trace:
 def trace_of(signature: Signature) -> Trace:
     inked = signature.down.nonzero()[0]
     t, x, y = signature.t[inked], signature.x[inked], signature.y[inked]
-    bounds = stray_marks.stroke_bounds(inked)
-    radius = stray_marks.radius_of(x, y, bounds)
-    stray_marks.mend_spikes(x, y, bounds, radius)
-    radius = stray_marks.radius_of(x, y, bounds)  # A spike would have inflated it.
-    keep = stray_marks.outside_dots(x, y, bounds, radius)
+    bounds, radius, keep = clean(inked, x, y)
     drop_rests(t, x, y, bounds, radius, keep)
     rows = inked
     if FEWEST_ROWS <= len(kept := keep.nonzero()[0]) < len(inked):
@@ -51,6 +46,6 @@ def trace_of(signature: Signature) -> Trace:
         rows = inked - kept + np.arange(len(kept))
     clock, touching, lifted, strokes = repaired(t, x, y, rows)
     pressure = None if signature.pressure is None else signature.pressure[inked]
-    if pressure is not None and not np.count_nonzero(pressure != pressure[0]):
+    if pressure is not None and not varies(pressure):
         pressure = None
     return Trace(clock, x, y, pressure, rows, touching, lifted, strokes, max(radius, 1e-30))
