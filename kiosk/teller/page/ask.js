@@ -12,11 +12,12 @@ let counters; // null while the server does not answer
 let busyCounter;
 let typing;
 let draftHasAnId; // whether the purpose and document were entered under an ID
+let idWasSent;
 // Kept until the server has answered, so that sending again after a lost answer asks only once.
 let idempotencyKey;
 
 export function setUpForm(staff, { onNewId, onSending, onSent }) {
-  counters = busyCounter = draftHasAnId = undefined;
+  counters = busyCounter = draftHasAnId = idWasSent = undefined;
   $("ask").oninput = () => {
     idempotencyKey = crypto.randomUUID();
     $("ask-error").textContent = "";
@@ -31,14 +32,18 @@ export function setUpForm(staff, { onNewId, onSending, onSent }) {
   };
   $("person").oninput = () => {
     if (draftHasAnId) clearDraft(); // a new customer starts with a clean form
-    draftHasAnId = false;
+    draftHasAnId = idWasSent = false;
     forgetCustomer();
     onNewId();
     clearTimeout(typing);
     typing = setTimeout(lookUp, TYPING_PAUSE_MS);
   };
-  // A scan must replace an ID that was found, and not be added to its end.
-  $("person").onclick = () => customer && $("person").select();
+  // A scan must replace an ID that was found or sent, and not be added to its end.
+  $("person").onmousedown = (event) => {
+    if (!customer && !idWasSent) return;
+    event.preventDefault(); // The browser would undo the selection after the click.
+    selectId();
+  };
   // A card reader ends the ID with Enter, which must not send the request.
   $("person").onkeydown = (event) => {
     if (event.key !== "Enter") return;
@@ -51,15 +56,19 @@ export function setUpForm(staff, { onNewId, onSending, onSent }) {
   };
   $("ask").onsubmit = (event) => {
     event.preventDefault();
-    draftHasAnId = true;
+    draftHasAnId = idWasSent = true;
     // The next card that is scanned then replaces the ID, and does not land in the purpose.
-    $("person").focus();
-    $("person").select();
+    selectId();
     attempt($("send"), $("ask-error"), async () => {
       onSending();
       onSent(await send());
     });
   };
+}
+
+function selectId() {
+  $("person").focus();
+  $("person").select();
 }
 
 function clearDraft() {
