@@ -18,6 +18,7 @@ from kiosk.counter.storage.records import (
     Outcome,
     PersonRecord,
     Reference,
+    Source,
     State,
     TryRecord,
     VisitRecord,
@@ -200,9 +201,10 @@ def _matcher(attempt: TryRecord | None) -> str:
 
 
 def _error_rates(attempt: TryRecord, matching: MatchingSettings) -> Iterator[MeasuredRate]:
-    """The rates hold only for the version and the weights that they were measured with."""
+    """The rates hold only for what they were measured with: a pen, this version, these weights."""
     is_measured = attempt.matcher_version == VERSION and matching.weights == Weights()
-    if is_measured and attempt.score is not None and not attempt.against_card:
+    pen_against_pen = attempt.origin.source != Source.MOUSE and not attempt.against_card
+    if is_measured and pen_against_pen and attempt.score is not None:
         for rates in ERROR_RATES:
             day = "a later day" if rates.later_day else "the same day"
             yield MeasuredRate(
