@@ -17,6 +17,7 @@ from kiosk.counter.storage.record_kinds import LASTING, RecordKind
 from kiosk.counter.storage.records import PersonRecord
 from kiosk.counter.storage.retention import service_time
 from kiosk.counter.storage.tables import LOCKS
+from kiosk.counter.storage.visit_repository import HEARTBEATS
 from kiosk.counter.texts import MAX_ID, checked, folded
 from kiosk.settings import Settings
 from templates_store import joining
@@ -84,6 +85,10 @@ def join(
     def adopt(shared: Transaction, damage: list[Fault]) -> None:
         seed_policy(shared)
         faults.extend(mend(shared, damage))
+        # This machine's earlier name would stay on the tellers' list as a dead counter.
+        for beat in list(HEARTBEATS.scan(shared)):
+            if folded(beat.counter) != folded(name):
+                HEARTBEATS.delete(shared, folded(beat.counter))
 
     def merge_own(own: Salvaged, shared: Transaction) -> None:
         seed_policy(own.transaction)
