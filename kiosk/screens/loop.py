@@ -44,6 +44,7 @@ class Kiosk:
         now = time.monotonic()
         if had_input := self._take_input():
             self._last_input = now
+        self._pens.log_faults()
         if self.controller.tick() or now - self._last_drawn > _REFRESH_SECONDS:
             self.controls.refresh()
             self.controls.catch_up()

@@ -1,5 +1,6 @@
 """Chooses the device that signs: the tablet, or the mouse at a kiosk that expects no tablet."""
 
+import logging
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -12,6 +13,8 @@ from kiosk.screens.geometry import STAGE, Point
 # The mouse's scale is set in stage units, so that resizing the window does not resize a signature.
 _MOUSE_MM_A_UNIT = 0.25
 _SHAPE_TOLERANCE = 0.1
+
+_log = logging.getLogger(__name__)
 
 
 class Pens:
@@ -34,6 +37,7 @@ class Pens:
         self._mouse = MouseDigitizer(
             STAGE.width * _MOUSE_MM_A_UNIT, STAGE.height * _MOUSE_MM_A_UNIT
         )
+        self._logged_fault = ""
         self.tablet_expected = tablet_expected
 
     @property
@@ -49,6 +53,17 @@ class Pens:
     def problem(self) -> str:
         """Why a tablet that was seen cannot be used, for staff."""
         return (self._tablet and self._tablet.problem) or ""
+
+    def log_faults(self) -> None:
+        """Log a fault of the tablet once when it begins, and once when it has cleared."""
+        fault = self.problem or ("" if self.device else "not connected")
+        if fault == self._logged_fault:
+            return
+        self._logged_fault = fault
+        if fault:
+            _log.warning("tablet: %s", fault)
+        else:
+            _log.info("cleared: the tablet's fault is over")
 
     def start(self, wake: Callable[[], object]) -> None:
         if self._tablet is not None:
