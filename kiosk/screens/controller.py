@@ -2,7 +2,6 @@
 
 import logging
 import math
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple
@@ -145,7 +144,7 @@ class Controller:
     def move(self, move: Move) -> None:
         match move:
             case RunJob(job, then):
-                self._pending = _Pending(self.worker.submit(job), then, time.monotonic())
+                self._pending = _Pending(self.worker.submit(job), then, self.context.clock())
             case StartJob(job):
                 self.worker.submit(job)
             case Go(view, drop, over):
@@ -181,7 +180,7 @@ class Controller:
 
     def _collect(self, pending: _Pending) -> Move:
         if not pending.future.done():
-            too_long = time.monotonic() - pending.since > LONGEST_JOB_SECONDS
+            too_long = self.context.clock() - pending.since > LONGEST_JOB_SECONDS
             return afresh(SeeStaff(self.context)) if too_long and not self.context.admin else None
         self._pending = None
         error = pending.future.exception()
@@ -210,7 +209,7 @@ class Controller:
         return self._last_activity + self.view.timeout - self.context.clock()
 
     def _toast(self) -> str:
-        if self._pending and time.monotonic() - self._pending.since > _NOTICEABLE_SECONDS:
+        if self._pending and self.context.clock() - self._pending.since > _NOTICEABLE_SECONDS:
             return _("One moment, please.")
         left = self._seconds_left()
         if left > min(_WARNING_SECONDS, self.view.timeout / 2):
