@@ -24,6 +24,8 @@ def sandbox(
     from kiosk.teller.sandbox import ADMIN, CUSTOMERS, TELLER, open_sandbox
 
     start_logging()
+    if not as_json:
+        print("Getting ready. The first start takes longer, to compile the matchers.", flush=True)
     # By default SIGTERM would end the process at once, and leave the store's folder behind.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with open_sandbox(settings(context), port) as opened:

@@ -48,15 +48,21 @@ class SandboxCustomer:
     seed: int
     behaviour: Behaviour = Behaviour.SIGNS
     paper_only: bool = False
+    second_style: str | None = None
+
+    def signer(self, style: str) -> Signer:
+        return Signer(self.seed if style == MAIN_STYLE else crc32(style.encode()))
 
 
+# The first two have the seeds that `kiosk synth` gives their IDs, so its files verify as theirs.
 CUSTOMERS = {
-    "1001": SandboxCustomer("Genuine signer", 1),
-    "1002": SandboxCustomer("Second genuine signer", 3),
+    "1001": SandboxCustomer("Genuine signer", 0),
+    "1002": SandboxCustomer("Second genuine signer", 1),
     "2001": SandboxCustomer("Forger", 4, Behaviour.FORGES),
     "2002": SandboxCustomer("Customer who cancels", 5, Behaviour.CANCELS),
     "2003": SandboxCustomer("Customer who never signs", 6, Behaviour.NEVER_SIGNS),
     "3001": SandboxCustomer("Paper card holder", 7, paper_only=True),
+    "5001": SandboxCustomer("Signer with two styles", 3, second_style="initials"),
 }
 _ANYBODY_ELSE = SandboxCustomer("", 8)
 
@@ -75,7 +81,7 @@ def open_sandbox(site: Settings, port: int) -> Iterator[Sandbox]:
         server = Server(counter, "127.0.0.1", port)
         counter.warm_up()
         for person_id, customer in CUSTOMERS.items():
-            counter.enrolments.from_files(person_id, _on_file(customer), by=_BY, name=customer.name)
+            _put_on_file(counter, person_id, customer)
         counter.presence.beat(Readiness.READY)
         kiosk = SimulatedKiosk(counter)
         kiosk.start()
@@ -97,8 +103,16 @@ def _settings(site: Settings) -> Settings:
     )
 
 
-def _on_file(customer: SandboxCustomer) -> dict[str, Ink]:
-    signer = Signer(customer.seed)
+def _put_on_file(counter: Counter, person_id: str, customer: SandboxCustomer) -> None:
+    for style in filter(None, (MAIN_STYLE, customer.second_style)):
+        inks = _references(customer, style)
+        counter.enrolments.from_files(
+            person_id, inks, by=_BY, name=customer.name, style=style, add=style != MAIN_STYLE
+        )
+
+
+def _references(customer: SandboxCustomer, style: str) -> dict[str, Ink]:
+    signer = customer.signer(style)
     if customer.paper_only:
         return {"card": read_bytes(encode(signer.genuine(0), "png"), "card")}
     return {str(n): signer.genuine(n) for n in range(5)}
@@ -136,8 +150,7 @@ class SimulatedKiosk(Thread):
     def _answer(self, request: VisitRecord) -> None:
         customer = CUSTOMERS.get(request.person_id or "", _ANYBODY_ELSE)
         assert request.request is not None
-        style = request.request.style
-        signer = Signer(customer.seed if style == MAIN_STYLE else crc32(style.encode()))
+        signer = customer.signer(request.request.style)
         if request.request.enrolment:
             self._enrol(request, signer)
             return

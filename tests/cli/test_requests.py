@@ -5,7 +5,7 @@ import json
 import pytest
 
 from kiosk.counter.storage.records import Readiness
-from kiosk.teller.sandbox import SimulatedKiosk
+from kiosk.teller.sandbox import CUSTOMERS, SimulatedKiosk
 from templates_store.paths import StorePaths
 from tests.counter.rig import ask, counter_at, enrol, genuine, request_and_sign
 from tests.documents.samples import letter
@@ -20,6 +20,7 @@ def counter(home, shared_clock):
 
 @pytest.fixture
 def kiosk(counter):
+    enrol(counter, signer=CUSTOMERS["1001"].seed, replace=True)
     counter.presence.beat(Readiness.READY)
     (simulated := SimulatedKiosk(counter)).start()
     yield
