@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MAX_CONFIG_BYTES = 64 * 1024
 LONGEST_RETENTION_DAYS = 36_500
 MAX_CONSENT_TEXT = 20_000
+_BACKSLASH_HINT = r"; put a path with backslashes in single quotes, as in 'C:\kiosk\logo.png'"
 
 
 def _not_a_boolean(value: object) -> object:
@@ -132,7 +133,9 @@ class MatchingSettings(Section):
 
         try:
             return Calibration.from_json(self.calibration.read_bytes())
-        except (OSError, ValueError) as error:
+        except OSError as error:
+            raise ValueError(f"calibration {self.calibration}: {error.strerror}") from None
+        except ValueError as error:
             raise ValueError(f"calibration {self.calibration}: {error}") from None
 
     @model_validator(mode="after")
@@ -221,7 +224,8 @@ def load_settings(path: Path) -> Settings:
     except UnicodeError:
         raise SettingsError(f"{path}: not UTF-8 text, which TOML must be: save it so") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise SettingsError(f"{path}: not valid TOML: {error}") from None
+        hint = _BACKSLASH_HINT if re.search(r"hex value|Unescaped|scalar value", str(error)) else ""
+        raise SettingsError(f"{path}: not valid TOML: {error}{hint}") from None
     except ValidationError as error:
         fault = error.errors()[0]
         key = ".".join(map(str, fault["loc"]))

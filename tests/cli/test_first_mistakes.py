@@ -1,0 +1,24 @@
+"""What a newcomer gets wrong first is answered with the remedy."""
+
+import pytest
+
+from kiosk.cli.app import app
+
+GROUPS = [group.typer_instance.info.name for group in app.registered_groups]
+
+
+@pytest.mark.parametrize("group", [name for name in GROUPS if isinstance(name, str)])
+def test_a_group_alone_lists_its_commands(cli, group):
+    finished = cli(group)
+    assert (finished.status, "Commands:" in finished.out + finished.err) == (2, True)
+
+
+@pytest.mark.parametrize("path", [r"C:\Users\desk\logo.png", r"D:\kiosk\logo.png"])
+def test_a_windows_path_in_double_quotes_is_told_to_use_single_ones(cli, home, path):
+    (home / "config.toml").write_text(f'[branch]\nlogo = "{path}"\n')
+    assert "single quotes" in cli("policy", "show").err
+
+
+def test_a_missing_calibration_is_named_once(cli, home):
+    (home / "config.toml").write_text('[matching]\ncalibration = "site.json"\n')
+    assert cli("policy", "show").err.count("site.json") == 1
