@@ -1,7 +1,9 @@
+import gc
 import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from argon2 import PasswordHasher, profiles
@@ -33,18 +35,42 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 @pytest.hookimpl(wrapper=True)
 def pytest_xdist_auto_num_workers(config):
-    """Files that are named one by one run in this process, which starts sooner than workers do."""
-    workers = yield
-    return workers if any(Path(argument).is_dir() for argument in config.args) else 0
+    """One more than the cores, since a worker often waits for a server or a browser.
+
+    Files that are named one by one run in this process, which starts sooner than workers do.
+    """
+    cores = yield
+    return cores + 1 if any(Path(argument).is_dir() for argument in config.args) else 0
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported lives to the end, so looking for garbage in it only wastes time."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)  # The `kiosk` command sets the same.
+        gc.enable()
+
+
+@pytest.fixture(scope="session")
+def run_folder(tmp_path_factory, worker_id):
+    """A temporary folder that all workers of this run share."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _compiled_kernels(tmp_path_factory):
-    """One worker compiles before any test waits, and every other process loads what it cached."""
-    from kiosk.matching.template import warm_up
+def _compiled_kernels(run_folder, worker_id):
+    """Two workers compile half each before any test waits, and all else loads what they cached."""
+    from kiosk.matching.pen import model
+    from kiosk.matching.replay import pen
 
-    with FileLock(tmp_path_factory.getbasetemp().parent / "kernels.lock"):
-        warm_up()
+    for half in (model, pen) if worker_id == "gw0" else (pen, model):
+        with FileLock(run_folder / f"{half.__name__}.lock"):
+            half.warm_up()
 
 
 @pytest.fixture(autouse=True)
@@ -86,11 +112,14 @@ def home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def shared():
+def shared(run_folder):
     """Real corpora and recordings, which cannot be redistributed."""
     if not SHARED.is_dir():
         pytest.skip("needs the real corpora and recordings in ../shared")
-    return SHARED
+    from tests.scan_cache import reading_once
+
+    with patch("kiosk.evaluation.corpora.read", reading_once(SHARED, run_folder / "scans")):
+        yield SHARED
 
 
 @dataclass

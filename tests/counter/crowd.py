@@ -1,5 +1,6 @@
 """Many counter processes, forked from one that has already loaded everything."""
 
+import gc
 import os
 import random
 import signal
@@ -8,7 +9,7 @@ import sys
 import time
 import traceback
 from contextlib import suppress
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 
 from kiosk.counter.counter import throwaway_counter
@@ -19,6 +20,7 @@ from tests.counter.rig import counter_at, enrol, genuine, sign, stranger
 from tests.pace import ROOT, lift_postgres_limits, lift_store_limits
 
 KILLS = 200
+JOBS = "enrol", "verify", "rotate"
 
 
 def run_crowd(*arguments):
@@ -63,38 +65,44 @@ def try_until_locked(counter, person_id):
     raise TimeoutError
 
 
-def work(place, job, round_number, ready):
+def work(counter, job, name):
+    if job == "enrol":
+        acknowledge(job, enrol(counter, name).person.id)
+    elif job == "verify":
+        counter.people.unlock("1001", by="admin")
+        acknowledge(job, counter.tries.verify("1001", stranger(0), by="teller").id)
+    else:
+        counter.maintenance.rotate_key(by="operator")
+        acknowledge(job, name)
+
+
+def time_once(place, job, answer):
     with counter_at(place) as counter:
+        began = time.process_time()
+        work(counter, job, "timed")
+        os.write(answer, str(time.process_time() - began).encode())
+
+
+def work_until_killed(place, job, round_number, cpu_seconds):
+    with counter_at(place) as counter:
+        # Like SIGKILL, this timer's signal ends the process at once, wherever it is.
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
         for n in count():
-            os.write(ready, b".")
-            if job == "enrol":
-                acknowledge(job, enrol(counter, f"{round_number}-{n}").person.id)
-            elif job == "verify":
-                counter.people.unlock("1001", by="admin")
-                acknowledge(job, counter.tries.verify("1001", stranger(0), by="teller").id)
-            else:
-                counter.maintenance.rotate_key(by="operator")
-                acknowledge(job, n)
+            work(counter, job, f"{round_number}-{n}")
 
 
 def kill_at_random(place):
-    """The first round of each job times it, so that the kills fall alike on any machine."""
-    chance, seconds = random.Random(0), {}
-    waiting, ready = os.pipe()
-    for round_number in range(KILLS):
-        job = ("enrol", "verify", "rotate")[round_number % 3]
-        pid = fork(work, place, job, round_number, ready)
-        os.close(ready)
-        os.read(waiting, 1)
-        if job not in seconds:
-            began = time.monotonic()
-            os.read(waiting, 1)
-            seconds[job] = time.monotonic() - began
-        time.sleep(chance.uniform(0, 2 * seconds[job]))
-        os.kill(pid, signal.SIGKILL)
-        os.waitpid(pid, 0)
-        os.close(waiting)
-        waiting, ready = os.pipe()
+    """The kills are timed in CPU seconds, so that they fall alike however busy the machine is."""
+    chance, cpu_seconds = random.Random(0), {}
+    for job in JOBS:
+        reading, writing = os.pipe()
+        os.waitpid(fork(time_once, place, job, writing), 0)
+        os.close(writing)
+        cpu_seconds[job] = float(os.read(reading, 100))
+    for round_number, job in zip(range(KILLS), cycle(JOBS)):
+        allowed = chance.uniform(1e-6, 2 * cpu_seconds[job])
+        _, status = os.waitpid(fork(work_until_killed, place, job, round_number, allowed), 0)
+        assert os.waitstatus_to_exitcode(status) == -signal.SIGPROF
 
 
 def main(scene, *homes):
@@ -104,6 +112,7 @@ def main(scene, *homes):
         enrol(counter)
         sign(counter, genuine(5))
         sign(counter, stranger(0))
+    gc.freeze()  # A collection in a child would copy every page that it shares with this process.
     places = [StorePaths(Path(home), Path(home)) for home in homes]
     if scene == "kill":
         return kill_at_random(*places)

@@ -1,5 +1,6 @@
 """A counter on a real store, SQLite or PostgreSQL, with a clock that the test moves."""
 
+import atexit
 import os
 import secrets
 import sqlite3
@@ -27,6 +28,15 @@ from templates_store.paths import StorePaths
 TABLET = DeviceInfo("Test tablet", DeviceKind.TABLET, 150, 90, has_pressure=True)
 MOUSE = DeviceInfo("Mouse", DeviceKind.MOUSE, 150, 90)
 MINUTE, DAY = 60, 86_400
+
+# Making and dropping a database takes longer than most tests do, so each is used again.
+_emptied_databases = []
+_EMPTY_THE_DATABASE = """
+SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND pid <> pg_backend_pid();
+DROP SCHEMA IF EXISTS public CASCADE;
+CREATE SCHEMA public
+"""
 
 
 class Clock:
@@ -108,20 +118,39 @@ def tamper(place, *statements):
 
 @contextmanager
 def empty_postgres(*, alone=False):
-    """A new database. With `alone`, every other worker keeps off the server meanwhile."""
+    """An empty database. With `alone`, every other worker keeps off the server meanwhile."""
     server = os.environ.get("KIOSK_TEST_POSTGRES")
     if not server:
         pytest.skip("needs a PostgreSQL server in KIOSK_TEST_POSTGRES")
-    name = f"kiosk_test_{secrets.token_hex(4)}"
-    lock = ReadWriteLock(Path(gettempdir(), f"kiosk-test-{crc32(server.encode()):08x}.lock"))
-    with lock.write_lock() if alone else lock.read_lock():
-        with psycopg.connect(server, autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+    with _server_lock(server, alone=alone):
+        url = _emptied_databases.pop() if _emptied_databases else _create_database(server)
         try:
-            yield f"{server.rpartition('/')[0]}/{name}"
+            yield url
         finally:
-            with psycopg.connect(server, autocommit=True) as connection:
-                connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            with psycopg.connect(url, autocommit=True) as connection:
+                connection.execute(_EMPTY_THE_DATABASE)
+            _emptied_databases.append(url)
+
+
+def _server_lock(server, *, alone=False):
+    lock = ReadWriteLock(Path(gettempdir(), f"kiosk-test-{crc32(server.encode()):08x}.lock"))
+    return lock.write_lock() if alone else lock.read_lock()
+
+
+def _create_database(server):
+    name = f"kiosk_test_{secrets.token_hex(4)}"
+
+    def execute(statement):
+        with psycopg.connect(server, autocommit=True) as connection:
+            connection.execute(statement)
+
+    @atexit.register
+    def drop():
+        with _server_lock(server):
+            execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+    execute(f"CREATE DATABASE {name}")
+    return f"{server.rpartition('/')[0]}/{name}"
 
 
 def joined(folder, url, name, key=None):

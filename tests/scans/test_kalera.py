@@ -56,7 +56,8 @@ def test_levelling_undoes_a_turn():
 
 
 def test_the_paper_reproduces_on_cedar(cli, shared):
-    finished = cli("evaluate", shared / "corpora" / "cedar", "--method", "published", "--json")
+    cedar = shared / "corpora" / "cedar"
+    finished = cli("evaluate", cedar, "--method", "published", "--cores", 1, "--json")
     figures = json.loads(finished.out)
     assert figures["equal_error"] == pytest.approx(0.219, abs=0.02)
     assert min(figures["identified"].values()) >= 0.9318

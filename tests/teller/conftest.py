@@ -10,6 +10,14 @@ from tests.teller.rig import Branch, serving
 
 # The page would give up on a call after some seconds of real time.
 NO_TIME_LIMIT = "AbortSignal.timeout = () => new AbortController().signal"
+# Chromium starts processes for these with every window, which doubles the cost of a test.
+UNUSED_FEATURES = [
+    *("InitialWebUI", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    *("WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "WebUIOmniboxPopup", "WebUIReloadButton"),
+    # This list replaces Playwright's own, of which these call other hosts or delay input.
+    *("AimEnabled", "HttpsUpgrades", "MediaRouter", "NetworkTimeServiceQuerying"),
+    *("OptimizationHints", "PaintHolding", "PreconnectToSearch"),
+]
 
 
 @pytest.fixture
@@ -36,7 +44,9 @@ def browser():
 
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=[f"--disable-features={','.join(UNUSED_FEATURES)}"]
+        )
 
 
 @pytest.fixture
