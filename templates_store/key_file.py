@@ -1,5 +1,6 @@
 """The master key file: one key a line, newest last. Older keys stay, to open older backups."""
 
+import json
 import re
 import sys
 from collections.abc import Iterable
@@ -11,12 +12,14 @@ from templates_store.private_files import write_private
 
 _MAX_BYTES = 1024 * 1024
 _HEADING = "# kiosk master key. Keep a copy, apart from the backups: they do not open without it.\n"
-_KEY_LINE = re.compile(rb"^kiosk-key-1:([0-9a-f]{64})\s*$", re.MULTILINE)
+_KEY_LINE = re.compile(r"^[^\S\n]*kiosk-key-1:([0-9a-f]{64})[^\S\n]*$", re.MULTILINE)
 
 
 def read_keys(path: Path) -> list[bytes]:
     with path.open("rb") as file:
-        keys = [bytes.fromhex(key.decode()) for key in _KEY_LINE.findall(file.read(_MAX_BYTES))]
+        content = file.read(_MAX_BYTES)
+    text = content.decode(json.detect_encoding(content), "replace")  # PowerShell saves UTF-16.
+    keys = list(map(bytes.fromhex, _KEY_LINE.findall(text)))
     if not keys:
         raise WrongKey(f"{path} is not a key file: it has no line that starts with kiosk-key-1")
     return keys

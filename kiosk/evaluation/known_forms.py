@@ -1,9 +1,9 @@
 """What reading a known form costs: real signatures, put on blank forms and scanned askew."""
 
-import csv
 import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from kiosk.evaluation.corpora import Corpus, Writer, read_inked
 from kiosk.evaluation.parallel import in_parallel
 from kiosk.evaluation.studies import Finding
 from kiosk.formats.reading import read_page
+from kiosk.formats.spreadsheets import csv_readings
 from kiosk.ink.errors import InkError, TooLittleInk
 from kiosk.ink.paper import Form, lift_ink
 from kiosk.ink.scan import Scan
@@ -31,16 +32,19 @@ Blank = tuple[Image.Image, Field]
 
 def read_blanks(folder: Path) -> list[Blank]:
     """The folder's `fields.csv` has the columns file, left, top, width and height."""
-    with (folder / "fields.csv").open(encoding="utf-8-sig", newline="") as file:
-        try:
+    file = folder / "fields.csv"
+    for reading in csv_readings(file.read_bytes()).values():
+        with suppress(KeyError, ValueError):
+            header, *rows = (row for row in reading if any(row))
+            named = [dict(zip(map(str.lower, header), row, strict=True)) for row in rows]
             fields = [
                 (it["file"], (int(it["left"]), int(it["top"]), int(it["width"]), int(it["height"])))
-                for it in csv.DictReader(file)
+                for it in named
             ]
-        except (KeyError, TypeError, ValueError):
-            fields = []
-    if not fields:
-        raise InkError(f"{file.name}: each row needs a file, and its left, top, width and height")
+            if fields:
+                break
+    else:
+        raise InkError(f"{file}: each row needs a file, and its left, top, width and height")
     return [(read_page(folder / name), field) for name, field in fields]
 
 

@@ -42,7 +42,11 @@ class WorkerStatus:
 
 
 class CounterWorker:
-    def __init__(self, open_counter: Callable[[], Counter]) -> None:
+    def __init__(
+        self, open_counter: Callable[[], Counter], clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        """`clock` tells when the store has taken too long to answer."""
+        self._clock = clock
         self.readiness = Readiness.BUSY
         self._open_counter = open_counter
         self._counter: Counter | None = None
@@ -61,7 +65,7 @@ class CounterWorker:
         """The latest status. If the store can never be opened, this raises the cause."""
         if self._fatal is not None:
             raise self._fatal
-        if time.monotonic() > self._overdue:
+        if self._clock() > self._overdue:
             return replace(self._status, away=True, request=None)
         return self._status
 
@@ -101,7 +105,7 @@ class CounterWorker:
 
     def _do(self, job: Job[T], future: Future[T]) -> None:
         if future.set_running_or_notify_cancel():
-            self._overdue = time.monotonic() + LONGEST_JOB_SECONDS
+            self._overdue = self._clock() + LONGEST_JOB_SECONDS
             try:
                 if self._counter is None:
                     raise Unavailable("the store has not been reached yet")
@@ -114,7 +118,7 @@ class CounterWorker:
         before = self._status
         try:
             counter = self._counter or self._open()
-            self._overdue = time.monotonic() + _LONGEST_LOOK_SECONDS
+            self._overdue = self._clock() + _LONGEST_LOOK_SECONDS
             status = self._beat(counter) if beat or before.away else before
             if status.needs_set_up:
                 status = replace(status, needs_set_up=counter.admins.may_add_first())

@@ -194,7 +194,7 @@ def test_a_failed_time_stamp_server_only_delays_the_sites_seal(
     counter, place, clock, contract, no_background, tmp_path
 ):
     (tmp_path / "site.p12").write_bytes(site_file())
-    (password := tmp_path / "password").write_text("\ufeffsecret\r\n", "utf-8")
+    (password := tmp_path / "password").write_text("secret\r\n", "utf-16")
 
     def site(url):
         values = {"pkcs12": tmp_path / "site.p12", "pkcs12_password_file": password}

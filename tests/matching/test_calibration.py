@@ -5,8 +5,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from kiosk.evaluation.logistic import PENALTY, logistic
+from kiosk.matching.pen import calibration
 from kiosk.matching.pen.calibration import Calibration, shipped
 from kiosk.matching.pen.matchers import MATCHERS
+from kiosk.matching.template import Template
 from tests.evaluation.conftest import write_site
 from tests.matching.inks import OWNER, template
 
@@ -93,3 +95,16 @@ def test_a_damaged_calibration_is_refused_before_it_judges_anybody(damage):
     damage(fields["without_pressure"])
     with pytest.raises(ValueError, match="not a calibration"):
         Calibration.from_json(json.dumps(fields))
+
+
+def test_a_fit_lists_its_matchers_in_the_order_that_thresholds_assume():
+    assert tuple(MATCHERS) == calibration._ORDER
+
+
+def test_sorting_the_keys_of_a_calibration_changes_no_verdict():
+    resaved = json.dumps(json.loads(shipped().to_json()), sort_keys=True)
+    references, query = [OWNER.genuine(n) for n in range(5)], OWNER.genuine(9)
+    verdict = Template(references, calibration=Calibration.from_json(resaved)).verify(query)
+    expected = Template(references).verify(query)
+    assert verdict.thresholds == expected.thresholds
+    assert verdict.score == pytest.approx(expected.score)

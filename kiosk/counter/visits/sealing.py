@@ -12,6 +12,7 @@ from collections.abc import Callable, Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from json import detect_encoding
 from typing import cast
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -57,7 +58,8 @@ class Sealing:
             return replace(own, test=self._context.test)
         try:
             password_file, content = settings.pkcs12_password_file, settings.pkcs12.read_bytes()
-            password = password_file.read_text("utf-8-sig").strip("\r\n") if password_file else None
+            saved = password_file.read_bytes() if password_file else b""
+            password = saved.decode(detect_encoding(saved)).strip("\r\n") or None
             return documents.site_sealer(content, password, receipt_key, settings.timestamp_url)
         except (OSError, UnicodeError, documents.DocumentError) as error:
             raise CounterError(f"documents.pkcs12 in the settings is unusable: {error}") from None

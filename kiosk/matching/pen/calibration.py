@@ -14,6 +14,8 @@ from kiosk.matching.verdict import Strictness
 
 # Raise this when a measure changes, so that a calibration fitted to the old one is refused.
 VERSION = 2
+# The order of the scores in the means and covariances, whatever the order of a file's keys.
+_ORDER = ("log_gabor", "euler", "ddm")
 _NOT_A_CALIBRATION = "not a calibration from `kiosk calibrate`"
 
 
@@ -43,7 +45,7 @@ class Fit:
 
     def thresholds(self, enrolled: int, weights: Mapping[str, float]) -> dict[Strictness, float]:
         """Each lies its margin above the forgeries' mean, so it suits any weights."""
-        shares = tuple([weights[matcher] for matcher in self.coefficients])
+        shares = tuple([weights[matcher] for matcher in _ORDER])
         if (enrolled, shares) not in self._known:
             means = np.dot(self.forged_means, shares)
             deviations = np.sqrt(np.dot(self.forged_covariances, shares) @ shares)
@@ -106,6 +108,7 @@ def _is_whole(fit: Fit) -> bool:
         numbers += [factor for own in fit.coefficients.values() for factor in own.values()]
         return (
             bool(each)
+            and fit.coefficients.keys() == expected.keys()
             and fit.counts == sorted(fit.counts)
             and all(map(isfinite, numbers))
             and all(fit.coefficients[name].keys() == expected[name].keys() for name in expected)

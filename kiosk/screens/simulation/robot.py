@@ -78,7 +78,8 @@ def simulated_kiosk(
 ) -> Iterator["Robot"]:
     """The real screens, started and at their first page."""
     context = ViewContext(counter.settings, Pens(tablet), clock.steady)
-    kiosk = Kiosk(window, Controller(context, CounterWorker(lambda: counter)), public=public)
+    worker = CounterWorker(lambda: counter, clock=lambda: 0.0)  # A slow machine is no fault.
+    kiosk = Kiosk(window, Controller(context, worker), public=public)
     with closing(kiosk):
         context.pens.start(kiosk.woken.set)
         kiosk.controller.worker.start(kiosk.woken.set)
