@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.forked_kiosk import forked_kiosk
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -20,14 +22,30 @@ def as_script(block):
     return re.sub(r"(?m)^(.*?)\s+# exit (\d).*$", r"s=0; \1 || s=$?; [ $s = \2 ]", block)
 
 
+@pytest.fixture(scope="session")
+def _forked_kiosk(tmp_path_factory):
+    with forked_kiosk(folder := tmp_path_factory.mktemp("bin")) as door:
+        yield folder, door
+
+
+@pytest.fixture
+def shell_options(page, request, monkeypatch):
+    """The README gets the installed `kiosk`, and on Linux the other pages get a quicker one."""
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    if page.name == "README.md" or sys.platform != "linux":
+        return {}
+    folder, door = request.getfixturevalue("_forked_kiosk")
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+    return {"pass_fds": [door]}
+
+
 @posix_shell
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))],
     ids=lambda page: page.name,
 )
-def test_the_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+def test_the_examples_run(page, tmp_path, shell_options):
     for language, block in BLOCK.findall(page.read_text("utf-8")):
         shell = ["bash", "-e", "-o", "pipefail", "-c", as_script(block)]
         finished = subprocess.run(
@@ -37,6 +55,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             capture_output=True,
             encoding="utf-8",
             timeout=300,
+            **shell_options,
         )
         assert finished.returncode == 0, block + finished.stdout + finished.stderr
 
@@ -45,6 +64,15 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("block", "status"), [("true  # exit 1", 1), ("false  # exit 1", 0)])
 def test_an_expected_status_is_really_checked(block, status):
     assert subprocess.run(["bash", "-ec", as_script(block)]).returncode == status
+
+
+@posix_shell
+@pytest.mark.parametrize("page", [ROOT / "docs" / "commands.md"])
+def test_the_quicker_command_passes_on_its_status_and_its_streams(shell_options):
+    script = "kiosk --version && kiosk no-such-command"
+    finished = subprocess.run(["bash", "-c", script], capture_output=True, **shell_options)
+    assert (finished.returncode, finished.stdout.split()[0]) == (2, b"kiosk")
+    assert b"no-such-command" in finished.stderr
 
 
 def test_every_link_leads_to_a_file():

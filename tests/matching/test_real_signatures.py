@@ -44,6 +44,11 @@ def accepted(verdicts):
     return 100 * np.mean([verdict.accepted for verdict in verdicts])
 
 
+@cache
+def usually_accepted(queries, corpus):
+    return accepted(queries(corpus))
+
+
 @pytest.mark.parametrize(
     ("name", "published"),
     list(zip((SVC, "susig-visual", "japanese", "sigcomp2009"), ERROR_RATES, strict=True)),
@@ -60,8 +65,8 @@ def test_the_published_error_rates_hold(corpus, name, published):
 def test_an_ordinary_habit_costs_the_owner_little_and_gains_a_forger_nothing(corpus, name):
     svc, habit = corpus(SVC), HABITS[name]
     allowed = 10 if name.startswith(("stops", "signs")) else 3
-    assert accepted(later(svc, habit)) >= accepted(later(svc)) - allowed
-    assert accepted(forged(svc, habit)) < accepted(forged(svc)) + 1
+    assert accepted(later(svc, habit)) >= usually_accepted(later, svc) - allowed
+    assert accepted(forged(svc, habit)) < usually_accepted(forged, svc) + 1
 
 
 @pytest.mark.parametrize("share", [0.9, 0.8, 0.67, 0.5])
