@@ -125,6 +125,21 @@ class SignForTeller(RequestView, Sign):
     def __init__(self, context: ViewContext, request: OpenRequest, visit: CustomerVisit) -> None:
         super().__init__(context, visit)
         self.request = request
+        self._time_started = context.clock()
+        self._held_for_this_ink = False
+
+    def tick(self) -> Move:
+        return super().tick() or self._allow_time_to_finish()
+
+    def _allow_time_to_finish(self) -> Move:
+        """Only once for each signature, so that a pen left on the pad holds no request open."""
+        now, inked = self.context.clock(), self.pad.capture.has_ink
+        self._held_for_this_ink &= inked
+        is_late = now - self._time_started > self.context.settings.teller.request_seconds / 2
+        if not (inked and is_late) or self._held_for_this_ink:
+            return None
+        self._time_started, self._held_for_this_ink = now, True
+        return self.hold_open()
 
     @property
     def timeout(self) -> float:
