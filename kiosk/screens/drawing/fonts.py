@@ -94,6 +94,7 @@ def _runs(text: str) -> list[tuple[_Shaping, str]]:
     return runs
 
 
+@lru_cache(maxsize=4096)
 def _shaping(previous: _Shaping, character: str) -> _Shaping:
     own_script, direction = script(character), unicodedata.bidirectional(character)
     if direction in ("NSM", "BN") and _has(previous.path, character):
