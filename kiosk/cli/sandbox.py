@@ -9,7 +9,7 @@ import typer
 
 from kiosk.cli.context import settings
 from kiosk.cli.logs import start_logging
-from kiosk.cli.output import JsonFlag
+from kiosk.cli.output import JsonFlag, warn
 
 commands = typer.Typer()
 
@@ -21,11 +21,11 @@ def sandbox(
     as_json: JsonFlag = False,
 ) -> None:
     """Try the teller's page and the API on a throwaway store, with simulated customers."""
+    if not as_json:
+        warn("getting ready; the first start takes longer, to compile the matchers")
     from kiosk.teller.sandbox import ADMIN, CUSTOMERS, TELLER, open_sandbox
 
     start_logging()
-    if not as_json:
-        print("Getting ready. The first start takes longer, to compile the matchers.", flush=True)
     # By default SIGTERM would end the process at once, and leave the store's folder behind.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with open_sandbox(settings(context), port) as opened:
