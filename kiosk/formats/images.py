@@ -1,6 +1,8 @@
 """Scans and photos, decoded to grey pages."""
 
+import math
 import re
+import struct
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +11,7 @@ from io import BytesIO
 from typing import BinaryIO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from kiosk.formats import tiff
 from kiosk.formats.page_limits import TOO_LARGE, check_page_count, check_size
@@ -22,9 +24,12 @@ _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF")
 _TIFF = rb"II[*+]\0|MM\0[*+]"
 _BITMAP = re.compile(rb"\x89PNG|\xff\xd8\xff|BM|RIFF....WEBP|GIF8[79]a|" + _TIFF, re.DOTALL)
 _HEAD_BYTES = 1024
-_ORIENTATION = ExifTags.Base.Orientation
+_SIDEWAYS = (5, 6, 7, 8)  # the EXIF orientations that swap width and height
+# Pillow gives resolutions that have no unit under another key for each of TIFF, PNG and JPEG.
+_RESOLUTION_KEYS = ("dpi", "resolution", "aspect", "jfif_density")
+_MAX_PIXEL_ASPECT = 4.5  # The most that a fax has is 408 by 98 dpi.
 _STRIP_ROWS = 128
-# Decoding takes about five bytes a pixel, so threads take turns at images larger than this.
+# Decoding takes 5 to 16 bytes a pixel, so threads take turns at images larger than this.
 _LARGE_PIXELS = 10_000_000
 _LARGE_IMAGE_LOCK = threading.Lock()
 
@@ -84,6 +89,8 @@ def _decoding() -> Iterator[None]:
         raise
     except Image.DecompressionBombError:
         raise InkError(TOO_LARGE) from None
+    except UnidentifiedImageError:
+        raise InkError("the image is damaged, or of a rare kind: save it again as PNG") from None
     except Exception as error:  # a damaged file can make a decoder raise almost anything
         raise InkError("the image is damaged or cut short") from error
 
@@ -91,14 +98,41 @@ def _decoding() -> Iterator[None]:
 def _page(source: Image.Image) -> Image.Image:
     """The image in grey, turned as its EXIF says, and with square pixels."""
     with closing(source):
+        aspect = _pixel_aspect(source)
+        # Decoding turns a TIFF and drops its orientation, but leaves its resolutions as they were.
+        if source.format == "TIFF" and _orientation(source) in _SIDEWAYS:
+            aspect = 1 / aspect
         page = _grey(source)
-        page.getexif()[_ORIENTATION] = source.getexif().get(_ORIENTATION, 1)
+        orientation = _orientation(source)
+    page = _with_square_pixels(page, aspect)
+    page.getexif()[ExifTags.Base.Orientation] = orientation
     ImageOps.exif_transpose(page, in_place=True)
-    across, down = source.info.get("dpi", (1, 1))
-    if source.mode == "1" and 1.9 * down < across < 2.2 * down:
-        # A fax in standard mode has pixels twice as tall as they are wide.
-        return page.resize((page.width, round(page.height * across / down)))
     return page
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except (SyntaxError, ValueError, TypeError, struct.error):
+        return 1  # Viewers also show a picture whose EXIF is damaged as it is stored.
+
+
+def _pixel_aspect(image: Image.Image) -> float:
+    """A pixel's height over its width. Faxes and some scanners have two resolutions."""
+    stated = (image.info[key] for key in _RESOLUTION_KEYS if key in image.info)
+    across, down = map(float, next(stated, (1, 1)))
+    is_credible = 0 < across < _MAX_PIXEL_ASPECT * down and down < _MAX_PIXEL_ASPECT * across
+    return across / down if is_credible else 1
+
+
+def _with_square_pixels(page: Image.Image, aspect: float) -> Image.Image:
+    if math.isclose(aspect, 1, rel_tol=0.02):
+        return page
+    # Stretching the coarser side keeps all detail, but a large page must not grow further.
+    stretch = page.width * page.height <= _LARGE_PIXELS
+    if (aspect > 1) == stretch:
+        return page.resize((page.width, math.ceil(page.height * aspect)))
+    return page.resize((math.ceil(page.width / aspect), page.height))
 
 
 def _grey(image: Image.Image) -> Image.Image:
@@ -117,7 +151,7 @@ def _grey(image: Image.Image) -> Image.Image:
             page.paste(ImageOps.invert(grey) if is_light_ink else grey, corner, opacity)
     else:
         for corner, strip in _strips(image):
-            page.paste(strip.convert("L"), corner)
+            page.paste(strip.getchannel("L") if image.mode == "LAB" else strip.convert("L"), corner)
     return page
 
 

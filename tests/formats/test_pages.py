@@ -71,6 +71,11 @@ def turned(kind, orientation, turn):
     return saved(kind, PAGE.transpose(turn), exif=exif, quality=95 if kind == "JPEG" else None)
 
 
+def as_lab():
+    neutral = Image.new("L", PAGE.size, 128)
+    return Image.merge("LAB", [PAGE, neutral, neutral])
+
+
 def turned_pdf():
     document = pdfium.PdfDocument(saved("PDF", PAGE.rotate(90, expand=True)))
     document[0].set_rotation(90)
@@ -90,6 +95,10 @@ SAVED = {
     "turned jpeg": lambda: turned("JPEG", 6, Image.Transpose.ROTATE_90),
     "mirrored png": lambda: turned("PNG", 2, Image.Transpose.FLIP_LEFT_RIGHT),
     "turned tiff": lambda: turned("TIFF", 8, Image.Transpose.ROTATE_270),
+    "damaged exif": lambda: saved("PNG", PAGE, exif=b"Exif\0\0not a TIFF header"),
+    "lab colour": lambda: saved("TIFF", as_lab()),
+    "resolution of zero": lambda: saved("PNG", PAGE, dpi=(0, 0)),
+    "absurd resolution": lambda: saved("PNG", PAGE, dpi=(300, 1)),
     "big tiff": lambda: saved("TIFF", PAGE, big_tiff=True),
     "big-endian tiff": lambda: saved("TIFF", PAGE.convert("I").convert("I;16B")),
     "thumbnail first": lambda: labelled_tiff((PAGE.reduce(4), 1), (PAGE, 0)),
@@ -108,6 +117,27 @@ def test_a_page_is_decoded_as_it_looks(make, tmp_path):
     assert page.shape == (PAGE.height, PAGE.width)
     assert abs(page - PAGE).mean() < 0.25 * abs(np.asarray(BLANK, int) - PAGE).mean()
     assert (page[:20, :20] > 240).all()
+
+
+@pytest.mark.parametrize("dpi", [(204, 98), (204, 196), (204, 391), (200, 300), (98, 204)])
+@pytest.mark.parametrize(
+    ("kind", "mode", "orientation"),
+    [("TIFF", "1", 1), ("TIFF", "L", 6), ("PNG", "L", 6), ("JPEG", "RGB", 1), ("BMP", "1", 1)],
+)
+def test_a_square_inch_at_two_resolutions_is_square(kind, mode, orientation, dpi):
+    exif = Image.Exif()
+    exif[274] = orientation
+    height, width = decoded(saved(kind, Image.new(mode, dpi), dpi=dpi, exif=exif)).shape
+    assert (height, width) == pytest.approx((max(dpi), max(dpi)), abs=1)
+
+
+def test_a_tiff_may_give_two_resolutions_without_a_unit():
+    fax = saved("TIFF", Image.new("1", (200, 100)), tiffinfo={282: 2, 283: 1, 296: 1})
+    assert decoded(fax).shape == (200, 200)
+
+
+def test_a_large_page_shrinks_to_get_square_pixels():
+    assert decoded(saved("TIFF", Image.new("1", (5000, 2500)), dpi=(600, 300))).shape == (2500,) * 2
 
 
 def test_a_pdf_page_with_more_than_a_scan_is_drawn_at_300_dpi_or_less():
