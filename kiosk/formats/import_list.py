@@ -82,7 +82,10 @@ def _table(content: bytes) -> _Table:
             break
     if not tables:
         missing = " or ".join(name for name in _TITLES if name in fewest_missing)
-        raise InkError(f"there is no column {missing}: the header needs id, name and file")
+        raise InkError(
+            f"there is no column {missing}: the header needs id, name and file, "
+            f"within the first {HEAD_ROWS} rows and {spreadsheets.MAX_COLUMNS} columns"
+        )
     if len(tables) > 1:
         raise InkError(f"the sheets {' and '.join(map(repr, tables))} each hold a list: keep one")
     return tables.popitem()[1]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO, StringIO
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 from zipfile import ZipFile
 
@@ -15,6 +15,8 @@ from kiosk.ink.errors import InkError
 MAX_ROWS = 100_000
 MAX_COLUMNS = 100
 MAX_UNPACKED_BYTES = 128 * 1024 * 1024
+# openpyxl holds a whole row, or all the formatting, in memory, at about 800 bytes a tag.
+MAX_TAGS_AT_ONCE = 500_000
 # The header must be within this many rows of the top.
 HEAD_ROWS = 50
 TOO_MANY_ROWS = f"the list is past the limit of {MAX_ROWS:,} rows"
@@ -24,6 +26,13 @@ _LAST_EXCEL_ROW = 2**20
 _EXCEL_DIGITS = 15
 # One part of a number format: a digit's place, literal text in three spellings, or padding.
 _FORMAT_PART = re.compile(r'([0#])|"([^"]*)"|\\(.)|([-/ ()A-DF-Z])|[_*].|\[\$-\w+\]')
+# How text in another code page looks when it is read as Windows-1252.
+_OTHER_CODE_PAGE = re.compile(
+    "[^\0-\x7f\xa0]{4}|[\0\ufffd]"  # other alphabets
+    "|[a-z][\xa1-\xb3\xb5-\xbf][a-z]|Ã[\xa1-\xbf]"  # Central European, and UTF-8 in part
+    # Excel's "CSV (Macintosh)" and "CSV (MS-DOS)" give symbols and capitals for accented letters.
+    "|[A-Za-z][\u201aƒ„†‡\u02c6‰\u2039\u02dc\u203a]|[a-z][ŠŒŽŸ]|Ÿ[a-z]|[A-Za-z][“”•™][a-z]"
+)
 
 Rows = Iterator[list[str]]
 
@@ -51,8 +60,7 @@ def _text(content: bytes) -> str:
     except UnicodeDecodeError:
         # Excel's plain "CSV" is in the Windows code page, which the file does not name.
         text = content.decode("cp1252", "replace")
-    # Another code page shows as runs of accented letters, or as symbols inside words.
-    if re.search("[^\0-\x7f\xa0]{4}|[\0\ufffd]|[a-z][\xa1-\xb3\xb5-\xbf][a-z]|Ã[\xa1-\xbf]", text):
+    if _OTHER_CODE_PAGE.search(text):
         raise InkError('this is not text in a known encoding: save it as "CSV UTF-8" or XLSX')
     return text
 
@@ -81,12 +89,23 @@ def workbook_sheets(content: bytes) -> dict[str, Rows]:
         archive = ZipFile(BytesIO(content))
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InkError(f"unpacked, it is past the limit of {MAX_UNPACKED_BYTES // 2**20} MiB")
-        # Counting the rows' closing tags is far quicker than parsing the rows.
         for part in archive.infolist():
-            if archive.read(part).count(b"row>") > MAX_ROWS + HEAD_ROWS:
-                raise InkError(f"{TOO_MANY_ROWS}, counting empty rows that are formatted")
+            _check_part(part.filename, archive.read(part))
         book = openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True)
         return {it.title: _sheet_rows(it) for it in book.worksheets if it.sheet_state == "visible"}
+
+
+def _check_part(name: str, xml: bytes) -> None:
+    """Counting tags is far quicker than parsing them."""
+    if xml.count(b"row>") > MAX_ROWS + HEAD_ROWS:
+        raise InkError(f"{TOO_MANY_ROWS}, counting empty rows that are formatted")
+    if re.search("worksheets/|styles", name):
+        ends = [0, *(end.start() for end in re.finditer(b"row>", xml)), len(xml)]
+        if max(xml.count(b"<", *span) for span in pairwise(ends)) > MAX_TAGS_AT_ONCE:
+            raise InkError(
+                f"a row or the formatting is past the limit of {MAX_TAGS_AT_ONCE:,} XML tags: "
+                "save the list as CSV"
+            )
 
 
 @contextmanager

@@ -138,6 +138,11 @@ def test_bad_rows_are_named_and_the_rest_are_kept(folder, row, bad, cause):
         (lambda: CLEAN.replace("Zoë", '"Zoë').replace("Ann Lee", '"Lee"'), "line 2: a quotation"),
         (lambda: CLEAN.replace("Ann", '"Ann'), "line 3: a quotation"),
         (lambda: (HEADER + "1,Иванова,a.png").encode("cp1251"), "CSV UTF-8"),
+        (lambda: CLEAN.encode("mac_roman"), "CSV UTF-8"),
+        (lambda: (HEADER + "1,José,a.png").encode("mac_roman"), "CSV UTF-8"),
+        (lambda: (HEADER + "1,Jörg,a.png").encode("cp850"), "CSV UTF-8"),
+        (lambda: "title\n" * 50 + CLEAN, "first 50 rows"),
+        (lambda: zipped("<row>" + "<c/>" * 600_000 + "</row>"), "500,000 XML tags"),
         (lambda: workbook(TABLE, TABLE), "each hold a list"),
         (lambda: workbook(TABLE)[:-99], "damaged"),
         (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "password-protected or not XLSX"),
@@ -149,6 +154,11 @@ def test_bad_rows_are_named_and_the_rest_are_kept(folder, row, bad, cause):
 def test_an_unusable_list_is_refused_by_name(folder, make, cause):
     with pytest.raises(InkError, match=f"list: .*{cause}"):
         listed(folder, make())
+
+
+@pytest.mark.parametrize("name", ["Miloš Žagar", "O\u2019Neil", "Jo “Al” Lœb", "LOUŸS", "Acme™"])
+def test_western_names_are_not_taken_for_another_code_page(folder, name):
+    assert listed(folder, f"{HEADER}1,{name},a.png".encode("cp1252")).cards[0].name == name
 
 
 @pytest.mark.parametrize("sound", [CLEAN.encode(), workbook(TABLE)], ids=["csv", "xlsx"])
