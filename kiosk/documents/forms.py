@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from functools import partial
 from io import BytesIO
+from itertools import islice
 from typing import Any
 
 from pyhanko.pdf_utils import generic
@@ -37,11 +38,17 @@ _MULTILINE, _PASSWORD, _RADIO, _PUSH_BUTTON, _COMBO, _COMB = (
 _USUAL_POINTS = 11.0
 
 
+def check_field_count(structure: Structure) -> None:
+    """Fields are slow to parse, so this stops at the first one past the limit."""
+    listed = (each for page in structure.pages for each in entry(page, "/Annots", default=()))
+    shown = (each for each in listed if _is_shown_field(each.get_object()))
+    if next(islice(shown, MAX_FIELDS, None), None) is not None:
+        raise DocumentError(f"the PDF has more form fields than the limit of {MAX_FIELDS:,}")
+
+
 def repairs(pdf: bytes, structure: Structure) -> Iterator[tuple[Any, Callable[[], object]]]:
     """Each widget that does not show its value, with the function that mends it."""
     widgets = [widget for _, widget in structure.annotations if _is_shown_field(widget)]
-    if len(widgets) > MAX_FIELDS:
-        raise DocumentError(f"the PDF has more form fields than the limit of {MAX_FIELDS:,}")
     texts = [widget for widget in widgets if inherited(widget, "/FT") in ("/Tx", "/Ch")]
     for widget, shown in zip(texts, _shown_texts(pdf, texts), strict=True):
         value = _value(widget)

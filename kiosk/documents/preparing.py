@@ -31,6 +31,7 @@ def prepare(upload: bytes) -> Document:
     with opened(upload) as document:
         sizes = _page_sizes(document)
         structure = Structure(upload, document)
+        forms.check_field_count(structure)
         _refuse_damage(structure)
         _refuse_hidden_content(structure)
         pdf = _settled(upload, structure)
@@ -49,7 +50,7 @@ def _page_sizes(document: pdfium.PdfDocument) -> tuple[tuple[float, float], ...]
         short, long = sorted(size)
         if short < _SIDE_POINTS[0] or long > min(_SIDE_POINTS[1], _MAX_ASPECT * short):
             raise DocumentError(
-                f"page {number} is {size[0] / 72:.1f} by {size[1] / 72:.1f} inches: a side must be "
+                f"page {number} is {size[0] / 72:.2f} by {size[1] / 72:.2f} inches: a side must be "
                 f"1 to 200 inches, and at most {_MAX_ASPECT} times the other"
             )
     return sizes

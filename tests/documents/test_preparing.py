@@ -3,7 +3,7 @@ from pyhanko.pdf_utils import generic
 from pyhanko.sign import fields
 
 from kiosk import documents
-from kiosk.documents import DocumentError
+from kiosk.documents import DocumentError, forms, preparing
 from tests.documents import samples
 from tests.documents.samples import form, letter, picture, signed, signed_elsewhere, with_entries
 
@@ -157,3 +157,14 @@ def test_signing_a_field_sets_its_lock():
     assert b"/FieldMDP" in once
     with pytest.raises(DocumentError, match="locked"):
         documents.find_place(once)
+
+
+def test_fields_past_the_limit_are_not_parsed(monkeypatch):
+    seen, is_shown = [], forms._is_shown_field
+    monkeypatch.setattr(forms, "MAX_FIELDS", 4)
+    assert preparing.prepare(form()).pdf
+    monkeypatch.setattr(forms, "MAX_FIELDS", 1)
+    monkeypatch.setattr(forms, "_is_shown_field", lambda it: seen.append(it) or is_shown(it))
+    with pytest.raises(DocumentError, match="more form fields than the limit of 1"):
+        preparing.prepare(form())
+    assert len(seen) == 2
