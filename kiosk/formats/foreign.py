@@ -19,6 +19,9 @@ _FORMATS = {
     "a Wacom signature (FSS)": rb'FS[\xc0-\xff][^\n]*?[\0-\x08]|"?RlP[\w+/]{20}',
     "Wacom ink (UIM)": rb"RIFF....UINK",
     "a HEIC or AVIF photo": rb"....ftyp(hei|mif1|avif)",
+    "a JPEG 2000 image": rb"....jP  \r\n|\xff\x4f\xff\x51",
+    "a PNM image": rb"P[1-6]\s+(#[^\n]*\n\s*)*\d+\s+\d+\s",
+    "a workbook, a Word file or a ZIP archive": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
 }
 
 

@@ -34,7 +34,11 @@ _NAMES = {name.replace("_", ""): name for name in _UNITS} | {
 }
 _SUFFIXES = "|".join(sorted({unit for units in _UNITS.values() for unit in units if unit}))
 _TITLE = re.compile(rf"(.*?)(?:[(\[]([^(\[]*)[)\]]|[_ /]({_SUFFIXES}))?", re.DOTALL)
-_SWITCH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
+# Excel saves TRUE and FALSE in its own language. These are the kiosk's languages.
+_SWITCH = {
+    **dict.fromkeys(("true", "yes", "wahr", "vrai", "verdadero"), "1"),
+    **dict.fromkeys(("false", "no", "falsch", "faux", "falso"), "0"),
+}
 _SEPARATORS = ",;\t| "
 _MAYBE_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
 

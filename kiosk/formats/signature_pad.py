@@ -5,7 +5,9 @@ Applications store that list inside objects of their own, and often as a string 
 
 import json
 import re
+from array import array
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 
@@ -22,6 +24,8 @@ _MAX_VALUES = 8 * MAX_POINTS
 _LARGEST_VALUE = 1e15
 _SHORTEST_STEP_MS = 0.2
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # 1 and -1, as signed bytes
+_DECODER = json.JSONDecoder(parse_int=float)
 
 
 def is_json(text: str) -> bool:
@@ -94,11 +98,12 @@ def _load(text: str) -> object:
     """Check size and nesting before parsing, since parsed JSON takes far more memory than text."""
     if text.count("[") + text.count("{") + text.count(",") > _MAX_VALUES:
         raise InkError(f"too many values for the limit of {MAX_POINTS:,} points")
-    brackets = np.frombuffer(text.encode(errors="replace").translate(None, _NOT_BRACKETS), np.uint8)
-    if np.cumsum(np.where(np.isin(brackets, list(b"[{")), 1, -1)).max(initial=0) > MAX_NESTING:
+    brackets = text.encode(errors="replace").translate(None, _NOT_BRACKETS)
+    steps = array("b", brackets.translate(_BRACKET_STEPS))
+    if max(accumulate(steps), default=0) > MAX_NESTING:
         raise InkError(_TOO_DEEP)
     try:
-        return json.loads(text, parse_int=float)
+        return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise InkError(f"not valid JSON, or cut short: {error}") from None
     except RecursionError:  # closing brackets inside strings hid the depth

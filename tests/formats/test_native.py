@@ -62,6 +62,7 @@ AS_PEOPLE_SAVE_IT = {
     "title": f'sep=,\nPen x y data,,,,\n"Exported, today"\n\n{CLEAN}',
     "empty rows": CLEAN.replace("\n", "\n\n,,,,\n  \n"),
     "true and false": CLEAN.replace(",1,", ",TRUE,").replace(",0,", ",FALSE,"),
+    "german excel": CLEAN.replace(",1,", ",WAHR,").replace(",0,", ",FALSCH,"),
     "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
     "units row": f"{HEADER}\ns,mm,mm,-,\n{BODY}",
 }

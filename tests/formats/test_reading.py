@@ -34,7 +34,7 @@ def test_a_file_in_a_folder_that_cannot_be_read_is_named(cli, tmp_path, signatur
     (tmp_path / "2.docx").write_bytes(b"PK\3\4\0\0")
     refused = cli("compare", "-r", tmp_path, tmp_path / "1.csv")
     assert refused.status == 2
-    assert "2.docx: not a signature file" in refused.err
+    assert "2.docx: this is a workbook, a Word file" in refused.err
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_a_file_in_a_folder_that_cannot_be_read_is_named(cli, tmp_path, signatur
         (b"", "empty"),
         (b"\xef\xbb\xbf\r\n", "empty"),
         (b"Dear customer,\nplease sign here.\n", "not a signature file"),
-        (b"PK\3\4\0\0\0\0", "not a signature file"),
+        (b"\x1f\x8b\x08\0\0\0\0\0", "not a signature file"),
         ('<ink xmlns="http://www.w3.org/2003/InkML">\n<trace>\n1 2 3\n', "InkML"),
         ('<?xml version="1.0"?>\n<inkml:ink>'.encode("utf-16"), "InkML"),
         ('<?xml version="1.0"?>\n<svg viewBox="0 0 1 1">', "SVG"),
@@ -58,6 +58,10 @@ def test_a_file_in_a_folder_that_cannot_be_read_is_named(cli, tmp_path, signatur
         ("RlP2" + "AbCd" * 20, "Wacom"),
         (b"RIFF\0\0\0\0UINKHEAD", "Wacom"),
         (b"\0\0\0\x18ftypheic", "HEIC"),
+        (b"\0\0\0\x0cjP  \r\n\x87\n", "JPEG 2000"),
+        (b"P5\n# SANE data follows\n2 1\n255\n\xff\xff", "PNM"),
+        (b"PK\3\4\x14\0", "a workbook"),
+        (b"\xd0\xcf\x11\xe0\0\0", "a workbook"),
         ("data:image/png;base64,iVBOR*", "data URL is damaged"),
     ],
 )
