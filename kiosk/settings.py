@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from kiosk.matching.pen.calibration import Calibration
 
 MAX_CONFIG_BYTES = 64 * 1024
+MAX_CALIBRATION_BYTES = 4 * 1024 * 1024
 LONGEST_RETENTION_DAYS = 36_500
 MAX_CONSENT_TEXT = 20_000
 _BACKSLASH_HINT = r"; put a path with backslashes in single quotes, as in 'C:\kiosk\logo.png'"
@@ -132,7 +133,8 @@ class MatchingSettings(Section):
         from kiosk.matching.pen.calibration import Calibration
 
         try:
-            return Calibration.from_json(self.calibration.read_bytes())
+            with self.calibration.open("rb") as file:
+                return Calibration.from_json(file.read(MAX_CALIBRATION_BYTES))
         except OSError as error:
             raise ValueError(f"calibration {self.calibration}: {error.strerror}") from None
         except ValueError as error:
@@ -223,9 +225,6 @@ def load_settings(path: Path) -> Settings:
         return Settings.model_validate(values, context=path.absolute().parent)
     except UnicodeError:
         raise SettingsError(f"{path}: not UTF-8 text, which TOML must be: save it so") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = _BACKSLASH_HINT if re.search(r"hex value|Unescaped|scalar value", str(error)) else ""
-        raise SettingsError(f"{path}: not valid TOML: {error}{hint}") from None
     except ValidationError as error:
         fault = error.errors()[0]
         key = ".".join(map(str, fault["loc"]))
@@ -234,6 +233,9 @@ def load_settings(path: Path) -> Settings:
         raise SettingsError(
             f"{path}: {key}: {fault['msg'].removeprefix('Value error, ')}"
         ) from None
+    except (ValueError, RecursionError) as error:
+        hint = _BACKSLASH_HINT if re.search(r"hex value|Unescaped|scalar value", str(error)) else ""
+        raise SettingsError(f"{path}: not valid TOML: {error}{hint}") from None
 
 
 def _keys(section: BaseModel, prefix: str = "") -> list[str]:

@@ -22,3 +22,8 @@ def test_a_windows_path_in_double_quotes_is_told_to_use_single_ones(cli, home, p
 def test_a_missing_calibration_is_named_once(cli, home):
     (home / "config.toml").write_text('[matching]\ncalibration = "site.json"\n')
     assert cli("policy", "show").err.count("site.json") == 1
+
+
+def test_a_number_too_long_to_read_names_its_file(cli, home):
+    (home / "config.toml").write_text(f"[counter]\nreferences = {'9' * 5000}\n")
+    assert "config.toml" in cli("policy", "show").err
