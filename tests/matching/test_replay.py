@@ -84,6 +84,13 @@ def test_real_references_that_are_cut_are_replays(corpus, start, stop):
         assert all(is_replay(cut(ink, start, stop), digests) for ink in writer.genuine[:2])
 
 
+def test_a_whole_copy_is_found_however_many_signatures_are_like_it(corpus):
+    for writer in corpus("japanese").writers[-3:]:
+        earlier = ReplayDigests(map(replay_digest, writer.genuine))
+        for copy in (COPIES["at 60 Hz"], HABITS["signs 25% slower"], jittered):
+            assert earlier.is_replay(copy(writer.genuine[2]))
+
+
 def test_a_cut_copy_is_found_among_thousands_that_were_added_bit_by_bit():
     earlier = ReplayDigests()
     for start, stop in ((0, 100), (100, 500), (500, 1200)):

@@ -15,6 +15,7 @@ from kiosk.matching.pen.compiled import Indices, kernel
 Path = NDArray[np.complexfloating]
 
 _TRACKING_ROUNDS, _FITTING_ROUNDS, _REWEIGHINGS = 2, 5, 3
+_TRACKED_POINTS = 100  # A longer path is thinned to about so many, for a first estimate.
 # Tracking counts no distance above this, so that cut and added ink cost little. A path's points
 # lie within 1 of its centre.
 _FARTHEST = np.float32(0.12)
@@ -38,19 +39,21 @@ def timing(earlier: Path, strokes: Indices, new: Path, guess: Floats) -> tuple[f
 
     `guess` holds a rough position in `new` for some points of `earlier`, and -1 for the others.
     """
-    count, sums, at = len(earlier), _sums(new), guess.copy()
-    points, weights = np.zeros(count, np.complex128), (guess >= 0).astype(np.float64)
+    every, slips = max(len(earlier) // _TRACKED_POINTS, 1), np.zeros(len(earlier))
+    earlier, strokes, at = earlier[::every].copy(), strokes[::every], guess[::every].copy()
+    count, sums, coarse = len(earlier), _sums(new), new[::every].copy()
+    points, weights = np.zeros(count, np.complex128), (at >= 0).astype(np.float64)
     for _ in range(_TRACKING_ROUNDS):
         for i in range(count):
             points[i] = _mean(sums, at[i], 1.0)
         factor, shift = _similarity(earlier, points, weights)
-        placed = (factor * new + shift).astype(np.complex64)
+        placed = (factor * coarse + shift).astype(np.complex64)
         for i, j in enumerate(_track(earlier, placed)):
-            at[i] = j + 0.5
+            at[i] = j * every + 0.5
             weights[i] = max(float(_FARTHEST) - _size(earlier[i] - placed[j]), 0.0) ** 2
     lag = max(count // 8, 1)
-    pace = _median(at[lag:] - at[:-lag]) / lag
-    slips, offsets, start = np.zeros(count), at - pace * np.arange(count), 0
+    pace = _median(at[lag:] - at[:-lag]) / (lag * every)
+    offsets, start = at - pace * every * np.arange(count), 0
     for end in range(1, count + 1):
         if end == count or strokes[end] != strokes[start]:
             slips[strokes[start]], start = _median(offsets[start:end]), end

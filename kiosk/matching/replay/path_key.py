@@ -26,7 +26,7 @@ _WINDOWS = np.array(
         ),
     ]
 )
-_STEPS = np.linspace(0, 1, 512)
+_STEPS = 512
 # Jitter would lengthen the line, so it is smoothed away first.
 _STEADY = gaussian(1.5)
 _BASES = 4
@@ -40,96 +40,126 @@ _KEYS_AT_ONCE = 500  # So many stay in the processor's cache.
 _NUDGES = (np.indices((3, 3)).reshape(2, -1).T - 1) / 96
 
 
-def progresses(path: Path) -> tuple[Floats, Floats]:
-    """The share of the time, and of the line's length, that is past at each point.
+@kernel
+def progresses(path: Path) -> Floats:
+    """Two rows: the share of the time, and of the line's length, that is past at each point.
 
     A path has a key along each. A rest shifts the first, and a cut flourish shifts the second.
     """
-    steps = np.convolve(np.diff(path), _STEADY)[len(_STEADY) // 2 :][: len(path) - 1]
-    length: Floats = np.append(0, np.cumsum(np.abs(steps) + 1e-9))
-    return np.linspace(0, 1, len(path)), length / float(length[-1])
+    shares, reach = np.zeros((2, len(path))), len(_STEADY) // 2
+    for i in range(1, len(path)):
+        step = 0j
+        for j in range(max(i - reach, 1), min(i + reach + 1, len(path))):
+            step += _STEADY[j - i + reach] * (path[j] - path[j - 1])
+        shares[1, i] = shares[1, i - 1] + np.sqrt(step.real**2 + step.imag**2) + 1e-9
+    for i in range(len(path)):
+        shares[0, i], shares[1, i] = i / (len(path) - 1), shares[1, i] / shares[1, -1]
+    return shares
 
 
 def keys(path: Path) -> Path:
-    return np.array([_window_bases(path, it, _WINDOWS[:1])[0, 0] for it in progresses(path)])
+    return np.array([_bases(path, it, _WINDOWS[:1])[:, 0, 0] for it in progresses(path)])
 
 
 def nearest(path: Path, progress: Floats, earlier: Path) -> list[tuple[int, Floats]]:
     """The places of the earlier keys that best fit some window of the path, with that window."""
-    windows, bases = _WINDOWS, _window_bases(path, progress, _WINDOWS)
+    windows, bases = _WINDOWS, _bases(path, progress, _WINDOWS)
     if len(earlier) > _PROBES:
-        promise = _explained(bases, earlier[:: len(earlier) // _PROBES]).max(axis=1)
-        best = np.append(0, np.argsort(-promise)[:_BEST_WINDOWS])
-        windows, bases = windows[best], bases[best]
+        promise = _explained(bases, earlier[:: len(earlier) // _PROBES][:_PROBES]).max(axis=1)
+        best = np.append(0, np.argsort(-promise[1:])[:_BEST_WINDOWS] + 1)
+        windows, bases = windows[best], bases.take(best, axis=2)
     places, shares = np.arange(len(earlier)), _explained(bases, earlier)
     if len(earlier) > _CROWDED:
-        finalists = np.argpartition(-shares.max(axis=0), _FINALISTS)[:_FINALISTS]
-        coarse = windows[np.unique(shares[:, finalists].argmax(axis=0))]
-        places, windows = places[finalists], (coarse[:, None] + _NUDGES).reshape(-1, 2).clip(0, 1)
-        shares = _explained(_window_bases(path, progress, windows), earlier[places])
+        places = np.argpartition(-shares.max(axis=0), _FINALISTS)[:_FINALISTS]
+        coarse = windows[np.unique(shares[:, places].argmax(axis=0))]
+        windows = (coarse[:, None] + _NUDGES).reshape(-1, 2).clip(0, 1)
+        shares = _explained(_bases(path, progress, windows), earlier[places])
     winners = np.argsort(-shares.max(axis=0))[:_NEAREST]
     return [(int(places[n]), windows[shares[:, n].argmax()]) for n in winners]
 
 
-def _window_bases(path: Path, progress: Floats, windows: Floats) -> Path:
-    """For each window, orthonormal rows: its key, and how that changes as the window moves."""
-    line = np.interp(_STEPS, progress, path)
-    return _bases(np.cumsum(np.cumsum(line - line.mean())), windows)
-
-
 def _explained(bases: Path, keys: Path) -> Table:
     """For each window and each key, the share of the key that the window accounts for."""
-    rows, shares = bases.conj(), np.empty((len(bases), len(keys)), np.float32)
-    # One large product wakes BLAS's threads. For a few keys they would cost more than it does.
-    if len(keys) > _CROWDED:
-        rows = rows.reshape(-1, KEY_POINTS)
+    rows = bases.reshape(KEY_POINTS, -1).T.conj()
+    shares = np.zeros((bases.shape[2], len(keys)), np.float32)
     for start in range(0, len(keys), _KEYS_AT_ONCE):
-        block = slice(start, start + _KEYS_AT_ONCE)
-        parts = (rows @ keys[block].T).reshape(len(bases), _BASES, -1).view(np.float32)
-        squares = np.einsum("wbk,wbk->wk", parts, parts)
-        np.add(squares[:, ::2], squares[:, 1::2], out=shares[:, block])
+        _add_squares(shares, start, rows @ keys[start : start + _KEYS_AT_ONCE].T)
     return shares
 
 
 @kernel
-def _bases(sums: Path, windows: Floats) -> Path:
-    """Second differences of the line's double running sum are its means under a triangle."""
-    bases, samples = (
-        np.empty((len(windows), _BASES, KEY_POINTS), np.complex64),
-        np.empty(KEY_POINTS + 4, sums.dtype),
-    )
-    for number in range(len(windows)):
-        basis, start = bases[number], windows[number, 0] * (len(sums) - 1)
-        width = (windows[number, 1] * (len(sums) - 1) - start) / (len(samples) - 1)
+def _add_squares(shares: Table, start: int, parts: Path) -> None:
+    for row in range(len(parts)):
+        window = row % len(shares)
+        for n in range(parts.shape[1]):
+            shares[window, np.uintp(start + n)] += parts[row, n].real ** 2 + parts[row, n].imag ** 2
+
+
+@kernel
+def _bases(path: Path, progress: Floats, windows: Floats) -> Path:
+    """By point, row and window: a window's key, and how that changes as the window moves.
+
+    The rows are orthonormal. Windows come last, so that the processor works on many at once.
+    """
+    sums = _double_sums(path, progress)
+    bases = np.empty((KEY_POINTS, _BASES, len(windows)), np.complex64)
+    samples = np.empty(KEY_POINTS + 4, np.complex128)
+    for window in range(len(windows)):
+        start = windows[window, 0] * (_STEPS - 1)
+        width = (windows[window, 1] * (_STEPS - 1) - start) / (len(samples) - 1)
         for k in range(len(samples)):
-            row = min(int(start + k * width), len(sums) - 2)
+            row = min(int(start + k * width), _STEPS - 2)
             samples[k] = sums[row] + (start + k * width - row) * (sums[row + 1] - sums[row])
         for k in range(KEY_POINTS):
-            far_left, left, middle, right, far_right = samples[k : k + 5]
-            basis[0, k] = far_right - 2 * middle + far_left
-            basis[1, k] = far_right - 2 * right + 2 * left - far_left
-            basis[2, k] = basis[1, k] * (k - KEY_POINTS / 2)
-            basis[3, k] = far_right - 4 * right + 6 * middle - 4 * left + far_left
-        for row in range(_BASES):
-            _orthonormalise(basis, row)
+            outer, inner = samples[k + 4] + samples[k], samples[k + 3] + samples[k + 1]
+            slope = samples[k + 4] - samples[k] - 2 * (samples[k + 3] - samples[k + 1])
+            bases[k, 0, window] = outer - 2 * samples[k + 2]
+            bases[k, 1, window] = slope
+            bases[k, 2, window] = slope * (k - KEY_POINTS / 2)
+            bases[k, 3, window] = outer - 4 * inner + 6 * samples[k + 2]
+    for row in range(_BASES):
+        _orthonormalise(bases, row)
     return bases
 
 
 @kernel
-def _orthonormalise(basis: Path, row: int) -> None:
+def _double_sums(path: Path, progress: Floats) -> Path:
+    """The centred line, summed twice. Its second differences are the line's means by a triangle."""
+    line, i, mean = np.empty(_STEPS, np.complex128), 0, 0j
+    for n in range(_STEPS):
+        while i < len(path) - 2 and progress[i + 1] < n / (_STEPS - 1):
+            i += 1
+        share = (n / (_STEPS - 1) - progress[i]) / (progress[i + 1] - progress[i])
+        line[n] = path[i] + share * (path[i + 1] - path[i])
+        mean += line[n] * (1 / _STEPS)
+    once = twice = 0j
+    for n in range(_STEPS):
+        once += line[n] - mean
+        line[n] = twice = twice + once
+    return line
+
+
+@kernel
+def _orthonormalise(bases: Path, row: int) -> None:
     """Centre one row, take the earlier rows out of it, and scale it to length 1."""
-    own, mean, square = basis[row], np.complex64(0), np.float32(1e-30)
-    for value in own:
-        mean += value * np.float32(1 / len(own))
-    for k in range(len(own)):
-        own[k] -= mean
-    for other in basis[:row]:
-        along = np.complex64(0)
-        for k in range(len(own)):
-            along += own[k] * other[k].conjugate()
-        for k in range(len(own)):
-            own[k] -= along * other[k]
-    for value in own:
-        square += value.real**2 + value.imag**2
-    for k in range(len(own)):
-        own[k] *= np.float32(1) / np.sqrt(square)
+    count = bases.shape[2]
+    level = np.full(count, np.complex64(KEY_POINTS**-0.5))
+    for other_row in range(-1, row):
+        along = np.zeros(count, np.complex64)
+        for k in range(KEY_POINTS):
+            own, other = bases[k, row], level if other_row < 0 else bases[k, other_row]
+            for window in range(count):
+                along[window] += own[window] * other[window].conjugate()
+        for k in range(KEY_POINTS):
+            own, other = bases[k, row], level if other_row < 0 else bases[k, other_row]
+            for window in range(count):
+                own[window] -= along[window] * other[window]
+    scale = np.full(count, np.float32(1e-30))
+    for k in range(KEY_POINTS):
+        for window in range(count):
+            scale[window] += bases[k, row, window].real ** 2 + bases[k, row, window].imag ** 2
+    for window in range(count):
+        scale[window] = np.float32(1) / np.sqrt(scale[window])
+    for k in range(KEY_POINTS):
+        for window in range(count):
+            bases[k, row, window] *= scale[window]

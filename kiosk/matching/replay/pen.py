@@ -26,15 +26,14 @@ _HALF = np.dtype("<f2")
 _VIEW_POINTS, _SAMPLES_A_POINT = 256, 4
 _VIEW = 2 * _VIEW_POINTS + 1
 _KEYS = slice(_VIEW + 1, _VIEW + 1 + 4 * KEY_POINTS)
-_KEY_BYTES = slice(_KEYS.start * _HALF.itemsize, _KEYS.stop * _HALF.itemsize)
 _RATE, _FEWEST_POINTS, _MOST_POINTS = 100, 64, 1000
 # It is a replay if the remaining distance is less than the pen travels in this many seconds.
 # A trace is fitted more freely than a view, so it has to come nearer.
 _VIEW_LIMIT, _TRACE_LIMIT = 0.002, 0.0014
 # A quicker scribble than this has few ways to differ, so its limit shrinks with it.
 _BRIEF_SECONDS = 0.8
-# With up to this many earlier digests, every view is fitted, and not only those that the keys pick.
-_FEW = 12
+# A view is fitted if it is among the few whose outlines are most like the new one's.
+_NEAREST_VIEWS = 2
 
 
 class _Sampled(NamedTuple):
@@ -59,34 +58,43 @@ def digest(signature: Signature) -> bytes:
 
 
 class Earlier:
-    """A person's pen digests, in lists that the caller may add to. Format 1 holds only views."""
+    """A person's pen digests, in lists that the caller may add to."""
 
     def __init__(self, digests: Sequence[bytes], format_one: Sequence[bytes]) -> None:
         self._digests, self._format_one = digests, format_one
-        self._keys = Rows(_unit_keys)
+        self._keys, self._old_keys = Rows(_unit_keys), Rows(_unit_keys)
+        self._completed = Rows(lambda some: np.array(list(map(_completed, some)), object))
 
-    def unpacked(self) -> Path:
-        return self._keys.of(self._digests)
+    def unpacked(self) -> list[tuple[Sequence[bytes], Path]]:
+        """The digests of each format, with their keys."""
+        old = self._completed.of(self._format_one).tolist()
+        return [(self._digests, self._keys.of(self._digests)), (old, self._old_keys.of(old))]
 
     def gap(self, new: bytes) -> float:
-        return min(
-            _gap(new, self._digests, self.unpacked()) if self._digests else np.inf,
-            _gap_from_views(new, self._format_one) if self._format_one else np.inf,
-        )
+        gaps = [_gap(new, digests, keys) for digests, keys in self.unpacked() if len(keys)]
+        return min(gaps, default=np.inf)
 
 
 def _unit_keys(digests: Sequence[bytes]) -> Path:
-    """Each digest's keys, rescaled to length 1, as rounding to half floats would blur the order."""
-    halves = np.frombuffer(b"".join([it[_KEY_BYTES] for it in digests]), _HALF)
-    keys = halves.astype(np.float32).view(np.complex64).reshape(len(digests), -1, KEY_POINTS)
+    """Each digest's two keys and the outline of its view.
+
+    All are rescaled to length 1, as rounding to half floats would blur their order.
+    """
+    heads = b"".join([it[: _KEYS.stop * _HALF.itemsize] for it in digests])
+    values = np.frombuffer(heads, _HALF).reshape(len(digests), -1).astype(np.float32)
+    views = np.nan_to_num(values[:, : _VIEW - 1], copy=False).view(np.complex64)
+    outlines = views.reshape(len(digests), 1, KEY_POINTS, -1).sum(axis=3)
+    trace_keys = values[:, _KEYS].view(np.complex64).reshape(len(digests), -1, KEY_POINTS)
+    keys = np.concatenate([trace_keys, outlines - outlines.mean(axis=2, keepdims=True)], axis=1)
     units: Path = keys / (np.linalg.norm(keys, axis=2, keepdims=True) + np.float32(1e-30))
     return units
 
 
 def _gap(new: bytes, earlier: Sequence[bytes], keys: Path) -> float:
     """The keys pick a few earlier digests, and where they lie in the new one. Those are fitted."""
-    trace = _trace_in(new)
-    gaps, picked = [], set(earlier if len(earlier) <= _FEW else ())
+    trace, likeness = _trace_in(new), np.abs(keys[:, -1] @ _unit_keys([new])[0, -1].conj())
+    nearest_views = np.argpartition(-likeness, min(_NEAREST_VIEWS, len(keys)) - 1)
+    gaps, picked = [], set(nearest_views[:_NEAREST_VIEWS])
     for kind, progress in enumerate(path_key.progresses(trace.path)):
         for place, window in path_key.nearest(trace.path, progress, keys[:, kind]):
             other = _trace_in(earlier[place])
@@ -94,23 +102,18 @@ def _gap(new: bytes, earlier: Sequence[bytes], keys: Path) -> float:
             guess = np.interp(shares, progress, np.arange(len(progress)) + 0.5, left=-1)
             timing = path_fit.timing(other.path, other.strokes, trace.path, guess)
             gaps.append(other.gap(trace, *timing, _TRACE_LIMIT))
-            picked.add(earlier[place])
-    return min(*gaps, _view_gap(new, list(picked)))
+            picked.add(place)
+    return min(*gaps, _view_gap(new, [earlier[place] for place in picked]))
 
 
-def _gap_from_views(new: bytes, earlier: Sequence[bytes]) -> float:
-    """The ink of these digests may be long gone, so their traces are made from their views."""
-    views = [
-        max(np.frombuffer(it, _HALF).reshape(-1, _VIEW), key=lambda view: view[-1]).tobytes()
-        for it in earlier
-    ]
-    completed = []
-    for view in views:
-        path, lifts, seconds = _view_in(view)
-        if (down := lifts >= 0).sum() >= _FEWEST_POINTS:
-            strokes = np.cumsum(np.diff(down, prepend=False) & down, dtype=float)[down] - 1
-            completed.append(view + _encoded_trace(path[down], strokes, seconds * down.mean()))
-    return min(_view_gap(new, views), Earlier(completed, []).gap(new))
+def _completed(format_one: bytes) -> bytes:
+    """Format 1 holds only views. Its ink may be long gone, so a trace is made from the longest."""
+    view = max(np.frombuffer(format_one, _HALF).reshape(-1, _VIEW), key=lambda it: it[-1]).tobytes()
+    path, lifts, seconds = _view_in(view)
+    down = lifts >= 0
+    strokes = np.where(down, np.cumsum(np.diff(down, prepend=False) & down) - 1, 0.5)
+    kept = down | (down.sum() < _FEWEST_POINTS)
+    return view + _encoded_trace(path[kept], strokes[kept], seconds * kept.mean())
 
 
 def _view_gap(new: bytes, earlier: Sequence[bytes]) -> float:
