@@ -55,6 +55,10 @@ def pytest_collection():
         gc.enable()
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
 @pytest.fixture(scope="session")
 def run_folder(tmp_path_factory, worker_id):
     """A temporary folder that all workers of this run share."""

@@ -1,5 +1,7 @@
 """Styles, cards and decisions from the command line."""
 
+import pytest
+
 from kiosk.formats.writing import write
 from templates_store.paths import StorePaths
 from tests.counter.rig import counter_at, enrol, genuine, request_and_sign, scan
@@ -25,6 +27,7 @@ def test_a_style_is_enrolled_and_verified_by_name(cli, home, tmp_path):
     assert (cli("verify", "1001", query).status, cli("store", "check").status) == (0, 0)
 
 
+@pytest.mark.usefixtures("shared_clock")
 def test_visits_are_decided_and_an_unverified_one_is_erased(cli, home):
     with counter_at(StorePaths(home, home)) as counter:
         counter.policy.set({"enrol_in_passing": True}, by="admin")

@@ -45,6 +45,7 @@ def test_verify_accepts_the_owner_once_and_flags_the_same_file_again(cli, enroll
     assert (again.status, replayed["accepted"], replayed["outcome"]) == (1, False, "replay")
 
 
+@pytest.mark.usefixtures("shared_clock")
 def test_three_failures_lock_until_unlocked(cli, enrolled):
     assert cli("verify", "1001", *["stranger.csv"] * 3).status == 1
     locked = cli("verify", "1001", "owner.csv")

@@ -281,9 +281,9 @@ def test_a_verdict_of_the_released_matcher_is_not_given_todays_rates(released):
 
 
 @only_sqlite
-def test_a_verdict_under_a_sites_calibration_is_not_given_the_shipped_rates(place, tmp_path):
+def test_a_verdict_under_a_sites_calibration_is_not_given_the_shipped_rates(place, clock, tmp_path):
     (file := tmp_path / "site.json").write_text(shipped().to_json())
-    with counter_at(place, settings=Settings(matching={"calibration": file})) as counter:
+    with counter_at(place, clock, Settings(matching={"calibration": file})) as counter:
         enrol(counter)
         facts = counter.evidence.facts(request_and_sign(counter, genuine(5)).id, by="admin")
     assert ("this site fitted" in facts.matcher_version, facts.error_rates) == (True, [])

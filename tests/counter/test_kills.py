@@ -10,6 +10,7 @@ from tests.counter.rig import counter_at, enrol
 
 @only_sqlite
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.long
 def test_two_hundred_kills_lose_nothing_that_was_acknowledged(place, home):
     with counter_at(place) as counter:
         enrol(counter)

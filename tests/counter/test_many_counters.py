@@ -113,6 +113,7 @@ def accepted_replays(counter):
     [False, pytest.param(True, marks=pytest.mark.restarts_postgres)],
     ids=["steady", "across a restart"],
 )
+@pytest.mark.long
 def test_twenty_racing_counters_never_exceed_the_allowed_tries(place, tmp_path, restart):
     restart_command = os.environ.get("KIOSK_TEST_POSTGRES_RESTART")
     if restart and not restart_command:

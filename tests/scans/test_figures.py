@@ -14,6 +14,7 @@ def sample(shared, name, writers):
     return replace(corpus, writers=tuple(forged[:writers]))
 
 
+@pytest.mark.long
 def test_three_answers_with_shipped_and_cross_fitted_thresholds(shared):
     corpora = [sample(shared, name, 6) for name in ("cedar", "sigcomp2009-scans")]
     records = [finding.records[0] for finding in paper.outcomes(corpora, counts=[5], cores=1)]

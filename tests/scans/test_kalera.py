@@ -55,6 +55,7 @@ def test_levelling_undoes_a_turn():
     assert np.mean(level == turned) > 0.95
 
 
+@pytest.mark.long
 def test_the_paper_reproduces_on_cedar(cli, shared):
     cedar = shared / "corpora" / "cedar"
     finished = cli("evaluate", cedar, "--method", "published", "--cores", 1, "--json")

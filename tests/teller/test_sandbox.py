@@ -22,7 +22,12 @@ from tests.teller.rig import by_another, client, pdf, upload
 
 @contextmanager
 def running(settings):
-    with open_sandbox(settings, 0) as opened:
+    """A sandbox in which time stands still."""
+    on_a_clock = partial(throwaway_counter, clock=Clock(time.time()))
+    with (
+        patch("kiosk.teller.sandbox.throwaway_counter", on_a_clock),
+        open_sandbox(settings, 0) as opened,
+    ):
         thread = threading.Thread(target=opened.server.run)
         thread.start()
         try:
@@ -34,8 +39,7 @@ def running(settings):
 
 @pytest.fixture(scope="module")
 def sandbox():
-    on_a_clock = partial(throwaway_counter, clock=Clock(time.time()))
-    with patch("kiosk.teller.sandbox.throwaway_counter", on_a_clock), running(Settings()) as opened:
+    with running(Settings()) as opened:
         yield opened
 
 

@@ -30,6 +30,7 @@ def settings():
     return Settings(teller=TellerSettings(requests_per_minute=10**6))
 
 
+@pytest.mark.long
 def test_every_answer_is_as_the_schema_says_and_none_a_server_error(branch, monkeypatch):
     result = RequestWaiter.result  # A generated call may ask to wait for an hour.
     monkeypatch.setattr(
