@@ -135,7 +135,9 @@ def _matcher(pages: Typesetter, evidence: Evidence) -> None:
     pages.heading("6. The matcher, and how often it is wrong", keep=170)
     pages.facts({"Version": evidence.matcher_version, "Strictness": evidence.strictness})
     if not evidence.error_rates:
-        pages.paragraph("No error rates are on record for this version and strictness.")
+        pages.paragraph(
+            "No error rates were measured for this matcher, its settings and this kind of device."
+        )
         return
     pages.paragraph(
         "The matcher is the program that compares signatures. These rates were measured on other "
