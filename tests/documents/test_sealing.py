@@ -4,6 +4,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from io import BytesIO
+from pkgutil import resolve_name
+from unittest.mock import patch
 
 import pytest
 from asn1crypto import keys, tsp
@@ -19,7 +21,7 @@ from pyhanko.sign.signers import PdfTimeStamper
 from pyhanko.sign.timestamps import DummyTimeStamper
 
 from kiosk import documents
-from kiosk.documents import BrokenSeal, DocumentError, TimeStampError
+from kiosk.documents import BrokenSeal, DocumentError, TimeStampError, worker
 from tests.documents import samples
 from tests.documents.samples import (
     PUBLIC_KEY,
@@ -35,6 +37,7 @@ from tests.documents.samples import (
     signed_elsewhere,
     with_entries,
 )
+from tests.pace import HANG_SECONDS
 
 SITE_KEY = rsa.generate_private_key(65537, 2048)
 CLEAR = (320, 400, 520, 450)
@@ -200,6 +203,7 @@ def test_an_archive_may_time_stamp_the_whole_file(sealed):
 def time_stamp_server(behaviour):
     stamper = time_stamper()
     finished = threading.Event()
+    seconds = 0.1 if behaviour == "silent" else HANG_SECONDS
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -218,7 +222,12 @@ def time_stamp_server(behaviour):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         try:
-            yield replace(SEALER, timestamp_url=f"http://127.0.0.1:{server.server_port}/")
+            # The seal is made in this process, since a child would not see the changed limit.
+            with (
+                patch.object(worker, "run", lambda job, *given: resolve_name(job)(*given)),
+                patch("kiosk.documents.sealing.TIME_STAMP_SECONDS", seconds),
+            ):
+                yield replace(SEALER, timestamp_url=f"http://127.0.0.1:{server.server_port}/")
         finally:
             finished.set()
             server.shutdown()

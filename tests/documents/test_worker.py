@@ -7,6 +7,7 @@ import pytest
 from kiosk import documents
 from kiosk.documents import DocumentError, worker
 from tests.documents.samples import letter
+from tests.pace import HANG_SECONDS
 
 
 @pytest.mark.parametrize(
@@ -27,10 +28,19 @@ def test_a_failure_ends_only_the_child(job, seconds, cause):
 
 
 def test_a_slow_import_is_not_taken_for_a_slow_pdf(tmp_path, monkeypatch):
-    (tmp_path / "slow.py").write_bytes(b"import time; time.sleep(3); one = lambda: 1")
+    done, after, imported = tmp_path / "done", worker._after, []
+    source = f"import os, time; time.sleep(0.2); os.mkdir({str(done)!r}); one = lambda: 1"
+    (tmp_path / "slow.py").write_text(source, "utf-8")
+
+    def noting_the_import(seconds, action):
+        imported.append(done.exists())
+        return after(HANG_SECONDS, action)
+
+    monkeypatch.setattr(worker, "_after", noting_the_import)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(worker, "_idle", [])  # A new child is given the new path.
-    assert worker.run("slow:one", seconds=2) == 1
+    assert worker.run("slow:one", seconds=HANG_SECONDS) == 1
+    assert imported == [False, True]  # The job's own timer is the second.
     worker._stop_idle()
 
 
