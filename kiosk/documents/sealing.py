@@ -15,7 +15,7 @@ from pyhanko.pdf_utils import generic
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.sign import fields, signers
 from pyhanko.sign.signers import cms_embedder
-from pyhanko.sign.timestamps.aiohttp_client import AIOHttpTimeStamper
+from pyhanko.sign.timestamps import HTTPTimeStamper
 from pyhanko_certvalidator.registry import SimpleCertificateStore
 
 from kiosk.documents import appearances, lettering, placing
@@ -147,8 +147,8 @@ async def _signed(digest: bytes, sealer: Sealer) -> cms.ContentInfo:
         return await signer.async_sign(digest, _DIGEST, use_pades=True)
     try:
         async with asyncio.timeout(TIME_STAMP_SECONDS), aiohttp.ClientSession() as session:
-            server = AIOHttpTimeStamper(
-                sealer.timestamp_url, session, timeout=TIME_STAMP_SECONDS + 1
+            server = HTTPTimeStamper(
+                sealer.timestamp_url, session=session, timeout=TIME_STAMP_SECONDS + 1
             )
             signed = await signer.async_sign(digest, _DIGEST, use_pades=True, timestamper=server)
         if not has_time_stamp(signed["content"]["signer_infos"][0]):
