@@ -2,9 +2,9 @@ import threading
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from io import BytesIO
-from pkgutil import resolve_name
 from unittest.mock import patch
 
 import pytest
@@ -222,11 +222,8 @@ def time_stamp_server(behaviour):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         try:
-            # The seal is made in this process, since a child would not see the changed limit.
-            with (
-                patch.object(worker, "run", lambda job, *given: resolve_name(job)(*given)),
-                patch("kiosk.documents.sealing.TIME_STAMP_SECONDS", seconds),
-            ):
+            limited = partial(worker.run, "tests.documents.stamp_limit:within", seconds)
+            with patch.object(worker, "run", limited):
                 yield replace(SEALER, timestamp_url=f"http://127.0.0.1:{server.server_port}/")
         finally:
             finished.set()
