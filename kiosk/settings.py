@@ -36,6 +36,13 @@ def _not_a_boolean(value: object) -> object:
     return value
 
 
+def _without_a_point(value: object) -> object:
+    # Pydantic would take 1.000 for 1, though much of Europe writes a thousand so.
+    if isinstance(value, float) or (isinstance(value, str) and "." in value):
+        raise ValueError("must be a whole number in plain digits, with no point or separator")
+    return value
+
+
 def _beside_the_settings(name: object, info: ValidationInfo) -> object:
     """A relative path starts at the folder of config.toml, wherever the command is run."""
     if not isinstance(name, str):
@@ -64,7 +71,7 @@ def _web_address(text: str) -> str:
 
 
 _ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
-Whole = Annotated[int, BeforeValidator(_not_a_boolean)]
+Whole = Annotated[int, BeforeValidator(_not_a_boolean), BeforeValidator(_without_a_point)]
 Number = Annotated[float, BeforeValidator(_not_a_boolean)]
 Share = Annotated[Number, Field(ge=0, le=1)]
 File = Annotated[

@@ -50,6 +50,7 @@ def test_a_choice_is_read_in_any_letter_case(tmp_path):
         ("[matching.weights]\nddm = 0.1", "add up to 1"),
         ("[matching.weights]\nddm = nan", "matching.weights.ddm"),
         ("[counter]\nmax_failures = true", "counter.max_failures"),
+        ("[counter]\nkeep_tries_days = 1.000", "counter.keep_tries_days"),
         ("[device]\ndriver = 'serial'", "needs a port"),
         ("[device]\nactive_area = [0.5, 0, 0.5, 1]", "active_area"),
         ("[device]\ndriver = auto", "not valid TOML.*line 2"),

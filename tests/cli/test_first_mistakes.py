@@ -27,3 +27,8 @@ def test_a_missing_calibration_is_named_once(cli, home):
 def test_a_number_too_long_to_read_names_its_file(cli, home):
     (home / "config.toml").write_text(f"[counter]\nreferences = {'9' * 5000}\n")
     assert "config.toml" in cli("policy", "show").err
+
+
+def test_a_thousand_with_a_point_does_not_become_three_days(home, cli):
+    finished = cli("policy", "set", "keep_evidence_days", "3.000")
+    assert (finished.status, "plain digits" in finished.err) == (2, True)
