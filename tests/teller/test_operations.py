@@ -5,9 +5,11 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 from kiosk.counter.errors import StoreError
 from kiosk.settings import Settings, TellerSettings
+from kiosk.teller.routes.branding import logo_png
 
 BANK = "https://bank.example"
 
@@ -78,3 +80,9 @@ def test_log_lines_are_dated():
     script += "logging.getLogger('kiosk.teller').info('cleared')"
     logged = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr
     assert re.fullmatch(rb"\d{4}-\d\d-\d\dT[\d:]{8}[+-]\d{4} INFO cleared\s+", logged)
+
+
+def test_the_server_refuses_a_logo_past_the_limit(tmp_path):
+    Image.new("1", (6000, 5000)).save(logo := tmp_path / "logo.png")
+    with pytest.raises(ValueError, match=r"branch\.logo.*limit"):
+        logo_png(logo)

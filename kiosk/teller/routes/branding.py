@@ -4,9 +4,9 @@ from io import BytesIO
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request
-from PIL import Image
 from pydantic import BaseModel
 
+from kiosk.pictures.logo import open_logo
 from kiosk.teller.dependencies import TheCounter
 from kiosk.teller.responses import Png
 
@@ -26,8 +26,7 @@ def logo_png(file: Path | None) -> bytes | None:
     """Drawn afresh, so that a mistaken setting cannot publish a file that is no picture."""
     if file is None:
         return None
-    with Image.open(file) as picture:
-        logo, png = picture.convert("RGBA"), BytesIO()
+    logo, png = open_logo(file), BytesIO()
     logo.thumbnail(_LOGO_SIZE)
     logo.save(png, "PNG")
     return png.getvalue()
