@@ -190,6 +190,25 @@ def test_somebody_from_the_released_store_consents_again_and_signs(place, home, 
 
 
 @only_sqlite
+def test_a_seal_that_is_held_up_is_logged_once_and_again_when_it_is_made(
+    counter, contract, no_background, monkeypatch, caplog
+):
+    def down(*_):
+        raise CounterError("the server is down")
+
+    request_and_sign(counter, genuine(5), document=contract)
+    with caplog.at_level("INFO"):
+        with monkeypatch.context() as patch:
+            patch.setattr(counter._sealing, "_seal_one", down)
+            counter._sealing._seal_waiting()
+            counter._sealing._seal_waiting()
+        counter._sealing._seal_waiting()
+    warning, cleared = [it.message for it in caplog.records if it.name.endswith("visits.sealing")]
+    assert "the server is down" in warning
+    assert cleared.startswith("cleared")
+
+
+@only_sqlite
 def test_a_failed_time_stamp_server_only_delays_the_sites_seal(
     counter, place, clock, contract, no_background, tmp_path
 ):

@@ -30,9 +30,12 @@ from kiosk.counter.errors import (
 from kiosk.counter.storage import document_repository, person_repository, visit_repository
 from kiosk.counter.storage.audit_actions import AuditAction
 from kiosk.counter.storage.records import DocumentRecord, VisitRecord
+from kiosk.formats.files import read_at_most
 from kiosk.ink.signature import Signature
 from kiosk.settings import DocumentSettings
 from templates_store.transaction import Transaction
+
+_MAX_SECRET_BYTES = 2**20
 
 _log = logging.getLogger(__name__)
 
@@ -47,6 +50,7 @@ class Sealing:
         self._thread = ThreadPoolExecutor(1, "sealing")
         self._one_at_a_time = threading.Lock()
         self._queued = self._closed = False
+        self._held_up: dict[str, str] = {}  # The cause last logged for each document that waits.
 
     def sealer(self) -> documents.Sealer:
         """The site's certificate, or else the store's own."""
@@ -57,8 +61,9 @@ class Sealing:
             own = documents.store_sealer(secret, receipt_key, settings.timestamp_url)
             return replace(own, test=self._context.test)
         try:
-            password_file, content = settings.pkcs12_password_file, settings.pkcs12.read_bytes()
-            saved = password_file.read_bytes() if password_file else b""
+            content = read_at_most(settings.pkcs12, _MAX_SECRET_BYTES)
+            password_file = settings.pkcs12_password_file
+            saved = read_at_most(password_file, _MAX_SECRET_BYTES) if password_file else b""
             password = saved.decode(detect_encoding(saved)).strip("\r\n") or None
             return documents.site_sealer(content, password, receipt_key, settings.timestamp_url)
         except (OSError, UnicodeError, documents.DocumentError) as error:
@@ -113,8 +118,12 @@ class Sealing:
         try:
             for failure in self.seal(document_id):
                 _log.error("document %s: %s", document_id, failure)
+            if self._held_up.pop(document_id, None):
+                _log.info("cleared: document %s no longer waits for its seal", document_id)
         except NotSealedYet as error:
-            _log.warning("document %s: %s", document_id, error)
+            if self._held_up.get(document_id) != str(error):
+                self._held_up[document_id] = str(error)
+                _log.warning("document %s: %s", document_id, error)
         except Exception as error:
             # Only the type is logged, because the message might hold signature data.
             _log.error("sealing document %s failed with %s", document_id, type(error).__name__)
