@@ -28,3 +28,15 @@ def test_one_customer_has_a_second_style_to_sign_in_and_to_drop(admin):
     assert ask(admin, "5001", style="initials")["state"] == "accepted"
     dropped = admin.post("/people/5001/drop-style", json={"style": "initials"})
     assert dropped.json()["styles"] == ["main"]
+
+
+def test_the_ids_in_the_openapi_examples_suit_their_routes(admin):
+    paths = admin.get(admin.base_url.join("/openapi.json")).json()["paths"]
+
+    def example_of(route):
+        [parameter] = paths[f"/api/people/{{person_id}}/{route}"]["post"]["parameters"]
+        [example] = parameter["examples"].values()
+        return admin.get(f"/people/{example['value']}")
+
+    assert example_of("enrol").status_code == 404
+    assert example_of("drop-style").json()["id"] == "5001"

@@ -17,6 +17,8 @@ _MAX_FILES = 2 * MAX_REFERENCES  # pen and paper
 router = APIRouter(tags=["People"], route_class=InMemoryRoute)
 
 PersonId = Annotated[str, Path(openapi_examples={"An ID in the sandbox": {"value": "1001"}})]
+NewId = Annotated[str, Path(openapi_examples={"A new ID": {"value": "4002"}})]
+StyledId = Annotated[str, Path(openapi_examples={"An ID with two styles": {"value": "5001"}})]
 
 
 class EnrolmentResult(BaseModel):
@@ -83,7 +85,7 @@ def resume(person_id: PersonId, counter: TheCounter, admin: Admin) -> Person:
 
 
 @router.post("/people/{person_id:path}/drop-style")
-def drop_style(person_id: PersonId, ask: DroppedStyle, counter: TheCounter, admin: Admin) -> Person:
+def drop_style(person_id: StyledId, ask: DroppedStyle, counter: TheCounter, admin: Admin) -> Person:
     """Needs an admin's token. Drops the references of any style but the main one."""
     counter.standing.drop_style(person_id, ask.style, by=admin.name)
     return Person.look_up(counter, person_id)
@@ -104,7 +106,7 @@ def verify_a_file(person_id: PersonId, file: OneFile, counter: TheCounter, calle
     max_body_size=MAX_UPLOAD_BYTES,
 )
 def enrol_from_files(
-    person_id: PersonId,
+    person_id: NewId,
     files: Annotated[list[UploadFile], Field(max_length=_MAX_FILES)],
     counter: TheCounter,
     admin: Admin,

@@ -26,7 +26,7 @@ class Feed(BaseModel):
 
 @router.get("/report", dependencies=REPORTING)
 def report(dates: Annotated[Dates, Query()], counter: TheCounter, _: Admin) -> dict[str, Any]:
-    """Needs an admin's token. The same as `kiosk report --json`."""
+    """Needs an admin's token. As `kiosk report --json`, but without dates it covers all."""
     return counter.reports.make(dates.period()).as_dict()
 
 
