@@ -6,6 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
+
 from templates_store.errors import Damaged, WrongKey
 from templates_store.sealing import KEY_BYTES, SEALED_KEY_BYTES, seal, unseal
 
@@ -86,9 +89,11 @@ class Keys:
         return ERASED if wrapped == ERASED else self.wrap(owner, old.unwrap(owner, wrapped))
 
     @cached_property
-    def _blinding(self) -> list[bytes]:
-        return self.derive_all("blinding")
+    def _blinding(self) -> list[HMAC]:
+        return [HMAC(key, SHA256()) for key in self.derive_all("blinding")]
 
 
-def _blind(key: bytes, kind: str, name: str) -> str:
-    return hmac.digest(key, f"{kind}\0{name}".encode(), "sha256")[:16].hex()
+def _blind(keyed: HMAC, kind: str, name: str) -> str:
+    mac = keyed.copy()
+    mac.update(f"{kind}\0{name}".encode())
+    return mac.finalize()[:16].hex()

@@ -66,8 +66,10 @@ class CounterContext:
             lockout.clear(transaction, person_repository.stored_id(transaction, person.id))
 
     def purge_when_due(self, transaction: Transaction) -> None:
+        if not retention.purge_is_due(transaction):
+            return
         days = self.policy(transaction).keep_tries_days
-        if purged := retention.purge_when_due(transaction, days):
+        if purged := retention.purge(transaction, days):
             self.log(
                 transaction, AuditAction.PURGE, None, "policy", keep_tries_days=days, records=purged
             )

@@ -12,7 +12,7 @@ import numpy as np
 
 from kiosk.formats import tables
 from kiosk.ink.errors import InkError
-from kiosk.ink.signature import Floats, Signature
+from kiosk.ink.signature import MAX_POINTS, Floats, Signature
 
 _REQUIRED = ("t", "x", "y", "down")
 _LENGTHS = {"": 1, "mm": 1, "cm": 10, "m": 1000, "in": 25.4, "px": 1}
@@ -64,7 +64,9 @@ def parse(text: str) -> Signature:
     if header is None:
         raise InkError("there is no header t,x,y,down")
     columns = _columns(header.titles)
-    tables.check_points(sum(bool(line.strip(_SEPARATORS + '"')) for line in lines[header.line :]))
+    if len(lines) > MAX_POINTS:
+        rows = lines[header.line :]
+        tables.check_points(sum(bool(row.strip(_SEPARATORS + '"')) for row in rows))
     values = _plain_numbers(lines, header, columns) or _typed_numbers(lines, header, columns)
     with np.errstate(over="ignore"):
         return Signature(**{n: values[n] * _UNITS[n][columns[n].unit] for n in values})

@@ -36,7 +36,7 @@ def test_a_verdict_takes_few_round_trips(counter, trips):
     visit.prepare()
     trips.clear()
     assert visit.sign(genuine(5), TABLET).reply == Reply.ACCEPTED
-    assert 4 <= len(trips) <= 6
+    assert len(trips) == 4
 
 
 @pytest.mark.parametrize("person_id", ["1001", "nobody"])

@@ -7,7 +7,6 @@ each try that uses one renews its retention.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 
 from kiosk.counter.errors import NotFound
 from kiosk.counter.storage import person_repository
@@ -42,7 +41,7 @@ def keep(
     matching: MatchingSettings,
 ) -> None:
     age = service_time(transaction)
-    names = tuple(f"{handle}/{sha256(content).hexdigest()}" for content in stored_inks)
+    names = tuple(person_repository.name_by_content(handle, content) for content in stored_inks)
     transaction.expect((RecordKind.USED_REFERENCE, name) for name in names)
     for name, content in zip(names, stored_inks, strict=True):
         transaction.put(RecordKind.USED_REFERENCE, name, content, owner=handle, service_time=age)

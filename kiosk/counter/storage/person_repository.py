@@ -163,8 +163,13 @@ def try_ink(transaction: Transaction, try_id: str) -> Ink:
     raise NotFound("the ink of that try is not kept")
 
 
+def name_by_content(handle: str, content: bytes) -> str:
+    """The name of a record that one person has only once, however often it is stored."""
+    return f"{handle}/{sha256(content).hexdigest()}"
+
+
 def add_replay_digest(transaction: Transaction, handle: str, digest: bytes, rank: int) -> None:
-    name = f"{handle}/{sha256(digest).hexdigest()}"
+    name = name_by_content(handle, digest)
     transaction.put(RecordKind.REPLAY_DIGEST, name, digest, owner=handle, rank=rank)
 
 

@@ -3,6 +3,10 @@
 These are only hints. A record that is left out costs a round trip, often under the write lock.
 """
 
+from collections.abc import Sequence
+from itertools import product
+
+from kiosk.counter.storage.person_repository import name_by_content
 from kiosk.counter.storage.record_kinds import RecordKind
 from kiosk.counter.texts import folded
 from templates_store.store import Wanted
@@ -33,6 +37,17 @@ def references(handle: str) -> list[Wanted]:
 def reasons_to_refuse(handle: str, *, digests_after: int) -> list[Wanted]:
     digests = OwnerRange(RecordKind.REPLAY_DIGEST, handle, digests_after)
     return [(RecordKind.SUSPENSION, handle), digests]
+
+
+def replay_digest(handle: str, digest: bytes) -> list[Wanted]:
+    return [(RecordKind.REPLAY_DIGEST, name_by_content(handle, digest))]
+
+
+def evidence(visit_id: str, handle: str, stored_inks: Sequence[bytes]) -> list[Wanted]:
+    """What a finished request keeps for longer than a try."""
+    copies = [name_by_content(handle, content) for content in stored_inks]
+    kinds = RecordKind.USED_REFERENCE, RecordKind.KEPT_REFERENCE
+    return [(RecordKind.ISSUED_RECEIPT, visit_id), *product(kinds, copies)]
 
 
 def _rules() -> list[Wanted]:

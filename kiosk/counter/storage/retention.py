@@ -55,10 +55,8 @@ def purge_is_due(transaction: Transaction) -> bool:
     return last is None or abs(transaction.now - last.wall) >= _PURGE_EVERY
 
 
-def purge_when_due(transaction: Transaction, keep_days: int) -> int:
-    """Purge at most once an hour. Returns the number of records that went."""
-    if not purge_is_due(transaction):
-        return 0
+def purge(transaction: Transaction, keep_days: int) -> int:
+    """Returns the number of records that went."""
     last, now = _CLOCK.get(transaction, ""), transaction.now
     reading = _advanced(last, now)
     set_back = last.set_back if last and last.set_back and now > last.wall else None

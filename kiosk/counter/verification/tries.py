@@ -65,11 +65,11 @@ class Reservation:
     def needs_judging(self) -> bool:
         return self.record.outcome == Outcome.INTERRUPTED
 
-    @property
-    def needed_to_settle(self) -> list[Wanted]:
+    def needed_to_settle(self, judgement: Judgement) -> list[Wanted]:
         needed = [*read_ahead.person(self.person_id), *read_ahead.attempt(self.record.id)]
         if self.person:
             needed += read_ahead.reasons_to_refuse(self.person.handle, digests_after=self.number)
+            needed += read_ahead.replay_digest(self.person.handle, judgement.replay_digest)
         return needed
 
     @property
@@ -105,7 +105,7 @@ class Tries:
         if reservation.references:
             recent.put(name, prepared := prepared.updated(reservation.basis))
         judgement = self.examine(reservation, prepared)
-        with self._context.store.write(reservation.needed_to_settle) as transaction:
+        with self._context.store.write(reservation.needed_to_settle(judgement)) as transaction:
             return self.settle(transaction, reservation, judgement)
 
     def reserve(

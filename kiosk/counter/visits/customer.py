@@ -104,7 +104,7 @@ class CustomerVisit:
 
     def hold_open(self) -> bool:
         """Put off the request's expiry while the customer reads. False if it was withdrawn."""
-        return not self._requested or lifecycle.hold_open(self._context, self._id)
+        return not self._requested or lifecycle.hold_open(self._context, self._id, self._person_id)
 
     def sign(self, signature: Signature | None, device: DeviceInfo) -> Answer:
         """Judge a signature, or None for an empty pad. Any error sends the customer to staff."""
@@ -154,7 +154,10 @@ class CustomerVisit:
             if not reservation.needs_judging:
                 return self._answer(transaction, reservation.record, to_staff=True)
         judgement = self._tries.examine(reservation, self._prepared)
-        with self._write(reservation.needed_to_settle) as transaction:
+        needed = reservation.needed_to_settle(judgement)
+        if self._requested and (person := reservation.person):
+            needed += read_ahead.evidence(self._id, person.handle, reservation.stored_inks)
+        with self._write(needed) as transaction:
             record = self._tries.settle(transaction, reservation, judgement)
             lockout = self._context.lockout(transaction, live=True)
             locked = lockout.seconds_left(transaction, reservation.person_id) > 0

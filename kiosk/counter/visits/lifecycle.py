@@ -87,9 +87,10 @@ def _adopt_consent(context: CounterContext, transaction: Transaction, visit: Vis
         )
 
 
-def hold_open(context: CounterContext, visit_id: str) -> bool:
+def hold_open(context: CounterContext, visit_id: str, person_id: str = "") -> bool:
     """Start a request's time afresh, while the customer reads. False if it has ended."""
     needed = read_ahead.visit(visit_id) + read_ahead.counter(context.name)
+    needed += read_ahead.person(person_id)
     with suppress(NotFound), context.store.write(needed) as transaction:
         visit = current(context, transaction, visit_id)
         if visit.request and visit.state == State.WAITING:

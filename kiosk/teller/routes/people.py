@@ -3,8 +3,10 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Path, Query, UploadFile
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
+from kiosk.counter.storage.records import TryRecord
 from kiosk.counter.verification.identification import identified
 from kiosk.matching.template import MAX_REFERENCES
 from kiosk.teller.body_limits import MAX_UPLOAD_BYTES
@@ -94,9 +96,16 @@ def drop_style(person_id: StyledId, ask: DroppedStyle, counter: TheCounter, admi
 @router.post(
     "/people/{person_id:path}/verify", dependencies=MATCHING, max_body_size=MAX_UPLOAD_BYTES
 )
-def verify_a_file(person_id: PersonId, file: OneFile, counter: TheCounter, caller: Caller) -> Try:
+async def verify_a_file(
+    person_id: PersonId, file: OneFile, counter: TheCounter, caller: Caller
+) -> Try:
     """Pen data or a scan. Failures lock the ID against uploads, but not at the kiosk."""
-    return Try.of(counter.tries.verify(person_id, read_query(file, counter), by=caller.name))
+
+    def verify() -> TryRecord:
+        return counter.tries.verify(person_id, read_query(file, counter), by=caller.name)
+
+    # For a plain function, FastAPI would take a second thread just to check the answer.
+    return Try.of(await run_in_threadpool(verify))
 
 
 @router.post(
