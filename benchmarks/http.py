@@ -1,8 +1,10 @@
 """Verifying, enrolling and asking a counter, over HTTP."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,7 +20,7 @@ from kiosk.formats.writing import encode
 from kiosk.synthetic import Signer
 
 CROWDS = 10, 100_000
-TRIES_EACH, CALLERS = 30, 4
+ROUNDS, TRIES_EACH, CALLERS = 7, 20, 4
 FIRST_UNUSED = 5000  # the other benchmarks sign for the same people
 USUAL = "a usual signature"
 
@@ -42,20 +44,20 @@ def _verifying(api: httpx.Client, people: int) -> Iterator[Timing]:
     # Each signature is sent once: a second time it would be a replay.
     uploads = [
         (str(person), encode(signer.genuine(FIRST_UNUSED + n), "csv"))
-        for n in range(2 * TRIES_EACH)
+        for n in range(2 * ROUNDS * TRIES_EACH)
         for person, signer in enumerate(signers)
     ]
-    half, rates = len(uploads) // 2, []
-    for callers, share in ((1, uploads[:half]), (CALLERS, uploads[half:])):
-        start = time.perf_counter()
+    unsent, rates, taken = iter(uploads), defaultdict(list), defaultdict(list)
+    for callers in (1, CALLERS) * ROUNDS:  # Taking turns, both meet the same noise.
+        share, start = list(islice(unsent, TRIES_EACH * SIGNERS)), time.perf_counter()
         with ThreadPoolExecutor(callers) as pool:
-            taken = list(pool.map(lambda upload: _verify(api, upload), share))
-        rates.append(rate := len(share) / (time.perf_counter() - start))
-        yield Timing("HTTP", f"verify {among}, {callers} at a time", rate, "a second")
-        yield Timing("HTTP", f"verify {among}, {callers} at a time, p99", p99(taken))
-    yield Timing(
-        "HTTP", f"… {CALLERS} callers against one", rates[1] / rates[0], "times", at_least=1.5
-    )
+            taken[callers] += pool.map(lambda upload: _verify(api, upload), share)
+        rates[callers].append(len(share) / (time.perf_counter() - start))
+    for callers, each in rates.items():
+        yield Timing("HTTP", f"verify {among}, {callers} at a time", median(each), "a second")
+        yield Timing("HTTP", f"verify {among}, {callers} at a time, p99", p99(taken[callers]))
+    gain = median(rates[CALLERS]) / median(rates[1])
+    yield Timing("HTTP", f"… {CALLERS} callers against one", gain, "times", at_least=1.5)
     yield route(api, f"look up a person {among}", "/people/0")
     yield route(api, f"identify {among}", "/identify", "POST", files={"file": uploads[0][1]})
 

@@ -33,6 +33,7 @@ class SqliteDatabase(Database):
             "sqlite://",
             creator=self._connect,
             poolclass=QueuePool,
+            pool_use_lifo=True,  # The connection that wrote last still has its pages in memory.
             max_overflow=-1,
             hide_parameters=True,
         )

@@ -71,6 +71,14 @@ def open_counter(
     return counter
 
 
+def open_again(chosen: "Settings") -> "Counter":
+    """The command's counter, for a process that the command has started."""
+    from kiosk.counter.counter import Counter
+    from templates_store.opening import open_store
+
+    return Counter(open_store(place(), create=False), chosen)
+
+
 def operator() -> str:
     """Who the audit trail names for a command."""
     try:

@@ -1,11 +1,15 @@
 """The teller's server."""
 
+import os
+import signal
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from kiosk.cli.context import open_counter
+from kiosk.cli.context import open_again, open_counter
 from kiosk.cli.logs import start_logging
 from kiosk.cli.output import warn
 
@@ -29,6 +33,11 @@ def serve(
     counter = open_counter(context)
     server = Server(counter, host, port, Tls(tls_cert, tls_key) if tls_cert else None)
     counter.warm_up()
+    if (os.cpu_count() or 1) > 1:
+        open_there = partial(open_again, counter.settings)
+        context.with_resource(server.verifiers.second_process(open_there))
+    # By default SIGTERM would end the process before it has closed what it opened.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     counter.documents.seal_waiting()
     if not counter.tokens.all():
         warn("nobody can sign in yet: make a token with `kiosk tokens create NAME`")

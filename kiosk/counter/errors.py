@@ -62,5 +62,5 @@ class CounterNotReady(Conflict):
 class NewerRecord(StoreError):
     """A record holds something unknown here. Ignoring it could break a rule, or lose it."""
 
-    def __init__(self, kind: str) -> None:
-        super().__init__(f"a {kind} record was stored by a newer version: upgrade kiosk")
+    def __str__(self) -> str:
+        return f"a {self.args[0]} record was stored by a newer version: upgrade kiosk"

@@ -1,14 +1,12 @@
 """One job for each writer, on every core."""
 
-import os
-import signal
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
+
+from kiosk.processes import process_pool
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -28,8 +26,5 @@ def in_parallel(
 
     if cores == 1 or len(jobs) < 2:
         return collect(map(work, jobs))
-    # The workers inherit this. Without it, each would start a thread for every core.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    end_quietly_on_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_DFL)
-    with ProcessPoolExecutor(cores, get_context("spawn"), *end_quietly_on_ctrl_c) as pool:
+    with process_pool(cores) as pool:
         return collect(pool.map(work, jobs))

@@ -33,6 +33,7 @@ from kiosk.teller.routes import (
     staff,
     visits,
 )
+from kiosk.teller.verifiers import Verifiers
 from kiosk.teller.waiting import RequestWaiter
 
 _PAGE = Path(__file__).parent / "page"
@@ -64,6 +65,7 @@ def create_app(counter: Counter, stopping: Callable[[], bool]) -> FastAPI:
     app.state.metrics = Metrics(counter)
     app.state.waiter = RequestWaiter(counter.visits, stopping)
     app.state.queues = defaultdict(lambda: asyncio.Semaphore(SLOW_JOBS_AT_ONCE))
+    app.state.verifiers = Verifiers(counter, app.state.queues["matching"])
 
     # TokenAuth checks the token. This dependency only declares it in the OpenAPI schema.
     bearer = Depends(HTTPBearer(auto_error=False))

@@ -7,6 +7,7 @@ from fastapi import Depends, HTTPException, Request, params
 
 from kiosk.counter.counter import Counter
 from kiosk.counter.storage.records import Role, Token
+from kiosk.teller.verifiers import Verifiers
 from kiosk.teller.waiting import RequestWaiter
 
 SLOW_JOBS_AT_ONCE = 2
@@ -15,6 +16,11 @@ SLOW_JOBS_AT_ONCE = 2
 async def _counter(request: Request) -> Counter:
     counter: Counter = request.app.state.counter
     return counter
+
+
+async def _verifiers(request: Request) -> Verifiers:
+    verifiers: Verifiers = request.app.state.verifiers
+    return verifiers
 
 
 async def _waiter(request: Request) -> RequestWaiter:
@@ -48,6 +54,7 @@ def _queue(name: str) -> params.Depends:
 
 
 TheCounter = Annotated[Counter, Depends(_counter)]
+TheVerifiers = Annotated[Verifiers, Depends(_verifiers)]
 TheWaiter = Annotated[RequestWaiter, Depends(_waiter)]
 Caller = Annotated[Token, Depends(_caller)]
 Admin = Annotated[Token, Depends(_admin)]

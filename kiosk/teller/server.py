@@ -12,6 +12,7 @@ from kiosk.counter.counter import Counter
 from kiosk.formats.files import open_regular
 from kiosk.teller.app import create_app
 from kiosk.teller.connections import WatchfulServer
+from kiosk.teller.verifiers import Verifiers
 
 _SECONDS_TO_FINISH = 3
 
@@ -30,8 +31,10 @@ class Server:
     """Creating it opens the port. Connections wait there until `run` is called."""
 
     def __init__(self, counter: Counter, host: str, port: int, tls: Tls | None = None) -> None:
+        app = create_app(counter, stopping=lambda: self._uvicorn.should_exit)
+        self.verifiers: Verifiers = app.state.verifiers
         config = uvicorn.Config(
-            create_app(counter, stopping=lambda: self._uvicorn.should_exit),
+            app,
             ssl_certfile=tls.certificate if tls else None,
             ssl_keyfile=tls.key if tls else None,
             access_log=False,  # paths hold customers' IDs

@@ -65,8 +65,8 @@ def read_upload(upload: UploadFile, counter: Counter) -> Ink:
     return read_bytes(upload.file.read(), name_of(upload), forms=counter.forms.known())
 
 
-def read_query(upload: UploadFile, counter: Counter) -> Ink:
-    ink = read_upload(upload, counter)
-    with naming(name_of(upload)):
+def read_query(content: bytes, name: str, counter: Counter) -> Ink:
+    ink = read_bytes(content, name, forms=counter.forms.known())
+    with naming(name):
         check_query(ink)
     return ink

@@ -1,15 +1,11 @@
 """Reading and checking each person's cards for an import, on several cores."""
 
-import os
-import signal
-import threading
-import warnings
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, suppress
-from multiprocessing import get_context, parent_process
+from functools import partial
 
 import cv2
 
@@ -19,6 +15,7 @@ from kiosk.formats.import_list import BadRow, ListedCard
 from kiosk.ink.errors import InkError
 from kiosk.ink.paper import Form
 from kiosk.ink.scan import Scan
+from kiosk.processes import process_pool
 
 # One person's cards, and what reading them gave: a scan for each, or the rows that failed.
 Cards = Sequence[ListedCard]
@@ -72,10 +69,7 @@ def _read(reader: CardReader, cards: Cards) -> CardScans:
 
 
 def _in_pool(people: Sequence[Cards], forms: Sequence[Form], workers: int) -> Iterator[CardScans]:
-    # The workers inherit this. Without it, each would start a thread for every core.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    encoded = [bytes(form) for form in forms]
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (encoded,))
+    pool = process_pool(workers, partial(_start_worker, [bytes(form) for form in forms]))
     pending: deque[Future[CardScans]] = deque()
     try:
         for cards in people:
@@ -90,18 +84,8 @@ def _in_pool(people: Sequence[Cards], forms: Sequence[Form], workers: int) -> It
 
 def _start_worker(encoded_forms: list[bytes]) -> None:
     global _worker_reader
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C then ends it without a traceback.
-    warnings.filterwarnings("ignore", module=r"PIL\.")
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     cv2.setNumThreads(1)
     _worker_reader = CardReader([Form(encoded) for encoded in encoded_forms])
-
-
-def _end_with_parent() -> None:
-    """The workers of an import that was killed would otherwise wait for ever."""
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _read_in_worker(cards: Cards) -> CardScans:

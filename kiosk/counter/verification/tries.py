@@ -41,6 +41,19 @@ from templates_store.transaction import Transaction
 
 
 @dataclass(frozen=True)
+class Submission:
+    """Ink that is to be tried. Make it before taking the write lock, as encoding takes a while."""
+
+    ink: Ink
+    encoded: bytes
+    origin: Origin
+
+    @classmethod
+    def of(cls, ink: Ink, origin: Origin) -> "Submission":
+        return cls(ink, encode_ink(ink), origin)
+
+
+@dataclass(frozen=True)
 class Reservation:
     """A try that is stored but not yet judged, with all that judging it needs."""
 
@@ -92,12 +105,13 @@ class Tries:
         recent, name = self._recent, (person_id, styles.named(style), ink.kind)
         prepared = recent.get(name) or self.prepare(*name)
         needed = read_ahead.person(person_id) + prepared.history.needed_to_reserve
+        submission = Submission.of(ink, FILE)
         with self._context.store.write(needed) as transaction:
             person = person_repository.find(transaction, person_id)
             style = styles.require(person, style) if person else MAIN_STYLE
             if person and not person.to_judge(ink.kind, style) and not person.staff_check_only:
                 raise InkError(f"ID {person.id} has no {ink.kind} references to compare this with")
-            reservation = self.reserve(transaction, person_id, ink, FILE, by, style, prepared)
+            reservation = self.reserve(transaction, person_id, submission, by, style, prepared)
         if reservation.person is None:
             raise NotFound(f"ID {person_id} is not enrolled")
         if not reservation.needs_judging:
@@ -112,13 +126,13 @@ class Tries:
         self,
         transaction: Transaction,
         person_id: str,
-        ink: Ink,
-        origin: Origin,
+        submission: Submission,
         by: str,
         style: str = MAIN_STYLE,
         prepared: Prepared | None = None,
     ) -> Reservation:
         """Once this is committed the try has failed, unless `settle` says otherwise."""
+        ink, origin = submission.ink, submission.origin
         self._context.purge_when_due(transaction)
         person = person_repository.find(transaction, person_id)
         person_id = person_repository.stored_id(transaction, person_id)
@@ -166,7 +180,7 @@ class Tries:
             lockout.reserve(transaction, person_id)
             locks = lockout.seconds_left(transaction, person_id) > 0
             reservation = replace(reservation, locks=locks)
-        self._keep_ink(transaction, reservation)
+        self._keep_ink(transaction, reservation, submission.encoded)
         self._keep_record(transaction, reservation, reservation.record)
         return reservation
 
@@ -262,8 +276,8 @@ class Tries:
         # A try that is under way puts its person into the old object, which goes when it ends.
         self._recent = RecentPeople()
 
-    def _keep_ink(self, transaction: Transaction, reservation: Reservation) -> None:
-        content, try_id = encode_ink(reservation.ink), reservation.record.id
+    def _keep_ink(self, transaction: Transaction, reservation: Reservation, content: bytes) -> None:
+        try_id = reservation.record.id
         if reservation.person is None:
             # A stranger has consented to nothing, so their ink is not kept.
             _, stored_inks, _ = decoy(self._context.settings.counter.references)

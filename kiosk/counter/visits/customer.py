@@ -21,7 +21,7 @@ from kiosk.counter.storage import (
 )
 from kiosk.counter.storage.records import MAIN_STYLE, Origin, State, TryRecord, VisitRecord
 from kiosk.counter.verification.preparing import Prepared
-from kiosk.counter.verification.tries import Tries
+from kiosk.counter.verification.tries import Submission, Tries
 from kiosk.counter.visits import lifecycle, unverified
 from kiosk.counter.visits.lifecycle import CUSTOMER
 from kiosk.counter.visits.sealing import Sealing
@@ -139,17 +139,12 @@ class CustomerVisit:
 
     def _try(self, signature: Signature, origin: Origin) -> Answer:
         needed = self._prepared.history.needed_to_reserve if self._prepared else []
+        submission = Submission.of(signature, origin)
         with self._write(needed) as transaction:
             if self._open_visit(transaction) is None:
                 return Answer(Reply.WITHDRAWN)
             reservation = self._tries.reserve(
-                transaction,
-                self._person_id,
-                signature,
-                origin,
-                CUSTOMER,
-                self._style,
-                self._prepared,
+                transaction, self._person_id, submission, CUSTOMER, self._style, self._prepared
             )
             if not reservation.needs_judging:
                 return self._answer(transaction, reservation.record, to_staff=True)

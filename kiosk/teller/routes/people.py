@@ -3,16 +3,15 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Path, Query, UploadFile
-from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
-from kiosk.counter.storage.records import TryRecord
 from kiosk.counter.verification.identification import identified
 from kiosk.matching.template import MAX_REFERENCES
 from kiosk.teller.body_limits import MAX_UPLOAD_BYTES
-from kiosk.teller.dependencies import MATCHING, Admin, Caller, TheCounter
+from kiosk.teller.dependencies import MATCHING, Admin, Caller, TheCounter, TheVerifiers
 from kiosk.teller.schemas import Person, Try
 from kiosk.teller.uploads import InMemoryRoute, OneFile, name_of, read_query, read_upload
+from kiosk.teller.verifiers import Upload
 
 _MAX_FILES = 2 * MAX_REFERENCES  # pen and paper
 
@@ -93,19 +92,13 @@ def drop_style(person_id: StyledId, ask: DroppedStyle, counter: TheCounter, admi
     return Person.look_up(counter, person_id)
 
 
-@router.post(
-    "/people/{person_id:path}/verify", dependencies=MATCHING, max_body_size=MAX_UPLOAD_BYTES
-)
+@router.post("/people/{person_id:path}/verify", max_body_size=MAX_UPLOAD_BYTES)
 async def verify_a_file(
-    person_id: PersonId, file: OneFile, counter: TheCounter, caller: Caller
+    person_id: PersonId, file: OneFile, verifiers: TheVerifiers, caller: Caller
 ) -> Try:
     """Pen data or a scan. Failures lock the ID against uploads, but not at the kiosk."""
-
-    def verify() -> TryRecord:
-        return counter.tries.verify(person_id, read_query(file, counter), by=caller.name)
-
-    # For a plain function, FastAPI would take a second thread just to check the answer.
-    return Try.of(await run_in_threadpool(verify))
+    upload = Upload(person_id, name_of(file), await file.read(), caller.name)
+    return Try.of(await verifiers.verify(upload))
 
 
 @router.post(
@@ -156,7 +149,8 @@ def identify(
     top: Annotated[int, Query(ge=1, le=20)] = 5,
 ) -> IdentificationResult:
     """Whose signature is this? The threshold rises with the number of people enrolled."""
-    ranking = counter.identification.identify(read_query(file, counter), by=caller.name, top=top)
+    ink = read_query(file.file.read(), name_of(file), counter)
+    ranking = counter.identification.identify(ink, by=caller.name, top=top)
     candidates = [
         RankedPerson(
             person=person, accepted=each.accepted, score=each.score, threshold=each.threshold
