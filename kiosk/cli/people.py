@@ -87,8 +87,8 @@ def unlearn(
     """Drop the learnt references, and keep the enrolled ones."""
     people = open_counter(context, create=False).people
     person = people.get(person_id).person
-    learnt = sum(reference.learnt for reference in person.references)
-    confirm(f"Drop the {learnt} learnt references of {person.id}?", yes=yes)
+    if learnt := sum(reference.learnt for reference in person.references):
+        confirm(f"Drop the {learnt} learnt references of {person.id}?", yes=yes)
     count = people.unlearn(person_id, by=operator())
     record = {"id": person_id, "dropped": count}
     show(f"{person_id}: dropped {count} learnt references", record, as_json=as_json)

@@ -32,3 +32,10 @@ def test_a_number_too_long_to_read_names_its_file(cli, home):
 def test_a_thousand_with_a_point_does_not_become_three_days(home, cli):
     finished = cli("policy", "set", "keep_evidence_days", "3.000")
     assert (finished.status, "plain digits" in finished.err) == (2, True)
+
+
+def test_unlearning_nothing_asks_no_question(home, cli, tmp_path):
+    cli("synth", tmp_path, "--people", 1, "--genuine", 5, "--forged", 0)
+    cli("enrol", "1001", *sorted((tmp_path / "1001" / "genuine").iterdir()))
+    finished = cli("people", "unlearn", "1001")
+    assert (finished.status, "dropped 0" in finished.out) == (0, True)
