@@ -21,6 +21,8 @@ from kiosk.synthetic import Signer
 CORPORA = [
     Path("../shared/corpora", name) for name in ("svc2004-task2", "susig-visual", "sigcomp2009")
 ]
+# How many times as fast as the peer a verification should be.
+LEAST, TARGETS = 2.0, {"svc2004": 4.0, "susig": 8.0, "initial": 2.5}
 
 
 class Peer:
@@ -63,10 +65,11 @@ def _race(name: str, people: list[list[Signature]]) -> Iterator[Timing]:
         taken += [[min(milliseconds(partial(it, ink), 3)) for it in runners] for ink in inks[5:]]
     jobs = f"verify {name}", f"prepare five references, then verify {name}"
     medians = np.median(taken, axis=0).reshape(2, 2).tolist()
-    for job, (own, theirs) in zip(jobs, medians, strict=True):
+    targets = next((it for part, it in TARGETS.items() if part in name), LEAST), LEAST
+    for job, (own, theirs), target in zip(jobs, medians, targets, strict=True):
         yield Timing("library", job, own)
         beside = f"… beside the peer's {theirs:.3g} ms"
-        yield Timing("library", beside, theirs / own, "times as fast", at_least=2)
+        yield Timing("library", beside, theirs / own, "times as fast", at_least=target)
 
 
 def _ours_from_the_start(references: list[Signature], query: Signature) -> float:

@@ -82,8 +82,8 @@ def _unit_keys(digests: Sequence[bytes]) -> Path:
     """
     heads = b"".join([it[: _KEYS.stop * _HALF.itemsize] for it in digests])
     values = np.frombuffer(heads, _HALF).reshape(len(digests), -1).astype(np.float32)
-    views = np.nan_to_num(values[:, : _VIEW - 1], copy=False).view(np.complex64)
-    outlines = views.reshape(len(digests), 1, KEY_POINTS, -1).sum(axis=3)
+    views = np.where(np.isnan(values), 0, values)[:, : _VIEW - 1].view(np.complex64)
+    outlines = np.einsum("dokp->dok", views.reshape(len(digests), 1, KEY_POINTS, -1))
     trace_keys = values[:, _KEYS].view(np.complex64).reshape(len(digests), -1, KEY_POINTS)
     keys = np.concatenate([trace_keys, outlines - outlines.mean(axis=2, keepdims=True)], axis=1)
     units: Path = keys / (np.linalg.norm(keys, axis=2, keepdims=True) + np.float32(1e-30))

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+_AT_ONCE = 250  # So many stay in the processor's cache while they are unpacked.
+
 
 class Rows:
     """Each digest is unpacked once, however often the table is asked for."""
@@ -19,10 +21,10 @@ class Rows:
 
     def of(self, digests: Sequence[bytes]) -> NDArray[Any]:
         with self._lock:
-            if new := digests[self._count :]:
+            while new := digests[self._count : self._count + _AT_ONCE]:
                 rows, start, stop = self._unpack(new), self._count, self._count + len(new)
                 if stop > len(self._table):
-                    roomier = np.empty((stop + stop // 4, *rows.shape[1:]), rows.dtype)
+                    roomier = np.empty((len(digests) * 5 // 4 + 1, *rows.shape[1:]), rows.dtype)
                     if start:
                         roomier[:start] = self._table[:start]
                     self._table = roomier
