@@ -142,10 +142,13 @@ class CounterWorker:
         readiness = self.readiness
         counter.presence.beat(readiness)
         self._told, self._next_beat = readiness, time.monotonic() + HEARTBEAT_SECONDS
+        # A store that is in use stays so, and a kiosk that has expected a tablet goes on doing so.
+        # Until then, `_look` asks whether it still needs setting up.
+        before = self._status
         return WorkerStatus(
             opened=True,
-            needs_set_up=counter.admins.may_add_first(),
-            tablet_enrolled=counter.people.any_enrolled_on_a_tablet(),
+            needs_set_up=before.needs_set_up or not before.opened,
+            tablet_enrolled=before.tablet_enrolled or counter.people.any_enrolled_on_a_tablet(),
         )
 
     def _open(self) -> Counter:
