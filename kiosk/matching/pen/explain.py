@@ -48,7 +48,7 @@ def departures(template: Template, query: Signature, margin: float | None = None
     references, comparison = model.writer.compare(query)
     nearest = int(np.argmin([alignment.local_cost for alignment in comparison.alignments]))
     alignment, features = comparison.alignments[nearest], comparison.query
-    excesses, _ = cast(Ddm, references.matchers["ddm"]).excesses(features, nearest, alignment)
+    excesses = cast(Ddm, references.matchers["ddm"]).excesses(features, nearest, alignment)
     local = lowpass(np.log(excesses[counterparts(alignment.path, 0)].astype(float)), 3)
     local = (local - np.average(local, weights=features.contact + 1e-6)) / (local.std() + 0.1)
     if margin is None:

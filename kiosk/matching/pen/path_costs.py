@@ -53,12 +53,19 @@ def phase_distances(
 
 
 @kernel
-def beyond(
+def typical_excess(
     tolerance: Table, contact: Table, table: Table, query_contact: Table, path: WarpingPath
-) -> tuple[Table, float]:
+) -> float:
+    return _geometric_mean(*excesses_beyond(tolerance, contact, table, query_contact, path))
+
+
+@kernel
+def excesses_beyond(
+    tolerance: Table, contact: Table, table: Table, query_contact: Table, path: WarpingPath
+) -> tuple[Table, Table]:
     """How far the query's table exceeds the tolerance at each sample of one reference.
 
-    No excess is quite zero. The second value is their geometric mean.
+    No excess is quite zero. The second table holds their weights.
     """
     met = counterparts(path, 1)
     excesses, weights = np.empty(len(met), np.float32), np.empty(len(met), np.float32)
@@ -70,7 +77,7 @@ def beyond(
         excesses[i] = outside * np.float32(1 / table.shape[1]) + _COST_FLOOR
         # A tenth of the weight stays where only the query is lifted, so omitted ink still costs.
         weights[i] = contact[i] * (0.1 + 0.9 * query_contact[j]) + 1e-6
-    return excesses, _geometric_mean(excesses, weights)
+    return excesses, weights
 
 
 @kernel

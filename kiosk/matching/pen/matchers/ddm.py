@@ -9,7 +9,7 @@ from kiosk.matching.pen.compiled import Table
 from kiosk.matching.pen.features import Alignment, Features
 from kiosk.matching.pen.matchers.matcher import Measures, Names, Pairs, nearness, one_sided
 from kiosk.matching.pen.matchers.tolerances import tolerances
-from kiosk.matching.pen.path_costs import beyond
+from kiosk.matching.pen.path_costs import excesses_beyond, typical_excess
 from kiosk.matching.pen.preprocess.trace import Trace
 
 # The owner's time on the pad varies by this much, as a logarithm, from one day to the next.
@@ -25,8 +25,8 @@ class Ddm:
     CONTEXT: ClassVar[Names] = ("own_cost", "size_variety", "pressure_variety", "fewness")
 
     def __init__(self, references: Sequence[Features], pairs: Pairs, enrolled: int) -> None:
-        self._tolerances = tolerances(references, pairs)
-        self._contacts = [reference.contact for reference in references]
+        contacts = [reference.contact for reference in references]
+        self._allowed = list(zip(tolerances(references, pairs), contacts, strict=True))
         traces = [reference.curve.trace for reference in references]
         self._log_seconds = fmean([log(trace.touching) for trace in traces])
         self._air = fmean(map(_air, traces))
@@ -47,7 +47,10 @@ class Ddm:
 
     def measure(self, query: Features, alignments: Sequence[Alignment]) -> Measures:
         trace = query.curve.trace
-        excesses = [self.excesses(query, *each)[1] for each in enumerate(alignments)]
+        excesses = [
+            typical_excess(tolerance, contact, query.table, query.contact, alignment.path)
+            for (tolerance, contact), alignment in zip(self._allowed, alignments, strict=True)
+        ]
         return {
             "excess": log(fmean(excesses)) + self._disorder,
             "pace": min(max(abs(log(trace.touching) - self._log_seconds) - FREE_PACE, 0), 0.7),
@@ -56,10 +59,9 @@ class Ddm:
             **self._context,
         }
 
-    def excesses(self, query: Features, place: int, alignment: Alignment) -> tuple[Table, float]:
-        """How far the query lies `beyond` the tolerance of the reference at this place."""
-        tolerance, contact = self._tolerances[place], self._contacts[place]
-        return beyond(tolerance, contact, query.table, query.contact, alignment.path)
+    def excesses(self, query: Features, place: int, alignment: Alignment) -> Table:
+        """How far the query exceeds the tolerance at each sample of the reference at this place."""
+        return excesses_beyond(*self._allowed[place], query.table, query.contact, alignment.path)[0]
 
 
 def _variety(values: Sequence[float]) -> float:

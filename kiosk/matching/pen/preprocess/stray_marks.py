@@ -84,8 +84,9 @@ def _outside_dots(x: Floats, y: Floats, bounds: Indices, radius: float) -> NDArr
     for stroke in range(len(spans)):
         for i in range(bounds[stroke], bounds[stroke + 1]):
             spans[stroke] = max(spans[stroke], _apart(x, y, bounds[stroke], i))
-        if spans[stroke] >= OUTER_DOT * radius:
-            first_line, last_line = min(first_line, stroke), stroke
+            if spans[stroke] >= OUTER_DOT * radius:
+                first_line, last_line = min(first_line, stroke), stroke
+                break
     keep = np.zeros(len(x), np.bool_)
     for stroke in range(first_line, last_line + 1):
         keep[bounds[stroke] : bounds[stroke + 1]] = spans[stroke] >= DOT * radius

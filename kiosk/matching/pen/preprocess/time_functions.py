@@ -26,9 +26,10 @@ class Motion:
         self.rows, self.contact = curve.rows, curve.rows[3]
         if not with_pressure:
             self.rows = self.rows * np.array([[1], [1], [0], [1]], np.float32)
-        self.first = filtered(self.rows[:3], SLOPE, 1)
+        channels = self.rows[:3]
+        self.first = filtered(channels, SLOPE, 1)
         self.second = filtered(self.first, SLOPE, 1)
-        self._trend = filtered(self.rows[:3], _TREND, 1)
+        self._trend = filtered(channels, _TREND, 1)
 
     def time_functions(self, rotation: complex = 1 + 0j) -> Table:
         """Without pressure, the four pressure columns are zero."""
