@@ -28,8 +28,9 @@ def _levels(strict: float, balanced: float, lenient: float) -> dict[Strictness, 
 
 
 ERROR_RATES = (
-    CorpusRates("SVC2004 Task 2", 40, True, 2.5, _levels(13.8, 4.5, 2.0), _levels(0.1, 1.5, 2.9)),
-    CorpusRates("SUSIG visual", 45, True, 2.4, _levels(18.7, 8.2, 4.2), _levels(1.1, 1.6, 1.6)),
-    CorpusRates("Japanese", 5, True, 9.4, _levels(24.4, 16.2, 11.2), _levels(0, 5.6, 7.8)),
-    CorpusRates("SigComp2009", 79, False, 0.7, _levels(3.0, 1.1, 0.9), _levels(0, 0.5, 0.6)),
+    CorpusRates("SVC2004 Task 2", 40, True, 2.5, _levels(12.5, 4.5, 2.0), _levels(0.1, 1.4, 3.1)),
+    CorpusRates("SUSIG visual", 45, True, 2.4, _levels(17.1, 8.4, 3.6), _levels(1.1, 1.6, 1.6)),
+    # The balanced FAR here is the shipped calibration's, which is higher than the held-out one.
+    CorpusRates("Japanese", 5, True, 9.4, _levels(25.0, 17.5, 11.9), _levels(0, 5.6, 7.8)),
+    CorpusRates("SigComp2009", 79, False, 0.8, _levels(2.6, 0.9, 0.9), _levels(0, 0.6, 0.6)),
 )
