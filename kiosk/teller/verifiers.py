@@ -24,7 +24,8 @@ from kiosk.processes import process_pool
 from kiosk.teller.body_limits import SMALL_BODY_BYTES
 from kiosk.teller.uploads import read_query
 
-_MOST_SENT = 3  # With a few waiting for it, the second process never waits for the first.
+# Uploads that the second process may hold. A few queue there, so that it is never left idle.
+_MOST_SENT = 3
 _LOOK_SECONDS = 5
 
 _log = logging.getLogger(__name__)
