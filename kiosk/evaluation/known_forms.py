@@ -36,7 +36,7 @@ def read_blanks(folder: Path) -> list[Blank]:
     for reading in csv_readings(file.read_bytes()).values():
         with suppress(KeyError, ValueError):
             header, *rows = (row for row in reading if any(row))
-            named = [dict(zip(map(str.lower, header), row, strict=True)) for row in rows]
+            named = [dict(zip(map(str.lower, header), row, strict=False)) for row in rows]
             fields = [
                 (it["file"], (int(it["left"]), int(it["top"]), int(it["width"]), int(it["height"])))
                 for it in named
