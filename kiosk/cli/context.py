@@ -57,12 +57,9 @@ def open_counter(
     context: typer.Context, *, create: bool = True, report_policy: bool = True
 ) -> "Counter":
     """Open the counter until the command ends. The first use makes the key and the store."""
-    from kiosk.counter.counter import Counter
     from templates_store.errors import StoreError
-    from templates_store.opening import open_store
 
-    chosen = settings(context)
-    counter = Counter(open_store(place(), create=create), chosen)
+    counter = counter_with(settings(context), create=create)
     context.call_on_close(counter.close)
     if report_policy:
         with suppress(StoreError):  # The command itself reports a damaged store.
@@ -71,12 +68,12 @@ def open_counter(
     return counter
 
 
-def open_again(chosen: "Settings") -> "Counter":
-    """The command's counter, for a process that the command has started."""
+def counter_with(chosen: "Settings", *, create: bool = False) -> "Counter":
+    """It needs no command's context, so a process that a command has started can call it too."""
     from kiosk.counter.counter import Counter
     from templates_store.opening import open_store
 
-    return Counter(open_store(place(), create=False), chosen)
+    return Counter(open_store(place(), create=create), chosen)
 
 
 def operator() -> str:

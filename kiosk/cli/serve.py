@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from kiosk.cli.context import open_again, open_counter
+from kiosk.cli.context import counter_with, open_counter
 from kiosk.cli.logs import start_logging
 from kiosk.cli.output import warn
 
@@ -34,7 +34,7 @@ def serve(
     server = Server(counter, host, port, Tls(tls_cert, tls_key) if tls_cert else None)
     counter.warm_up()
     if (os.cpu_count() or 1) > 1:
-        open_there = partial(open_again, counter.settings)
+        open_there = partial(counter_with, counter.settings)
         context.with_resource(server.verifiers.second_process(open_there))
     # By default SIGTERM would end the process before it has closed what it opened.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())

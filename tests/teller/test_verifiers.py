@@ -5,7 +5,7 @@ from multiprocessing import active_children
 import pytest
 from fastapi import HTTPException
 
-from kiosk.cli.context import open_again, place
+from kiosk.cli.context import counter_with, place
 from kiosk.counter.errors import NotFound
 from kiosk.counter.storage.records import Outcome
 from kiosk.formats.writing import encode
@@ -40,7 +40,7 @@ def test_a_second_process_answers_while_the_first_is_busy_and_its_death_is_survi
     with counter_at(place()) as counter:
         enrol(counter)
         verifiers, others = Verifiers(counter, queue := asyncio.Semaphore()), set(active_children())
-        with verifiers.second_process(partial(open_again, counter.settings)):
+        with verifiers.second_process(partial(counter_with, counter.settings)):
             [second] = set(active_children()) - others
             wait_until(lambda: verifiers._second)
             asyncio.run(day(verifiers, queue, second))
@@ -48,6 +48,6 @@ def test_a_second_process_answers_while_the_first_is_busy_and_its_death_is_survi
 
 def test_a_second_process_that_cannot_open_the_store_is_logged_and_not_used(caplog):
     verifiers = Verifiers(None, asyncio.Semaphore())
-    with verifiers.second_process(partial(open_again, Settings())):
+    with verifiers.second_process(partial(counter_with, Settings())):
         wait_until(lambda: "did not start" in caplog.text)
     assert verifiers._second is None
