@@ -6,9 +6,7 @@ from kiosk.cli.context import open_counter, operator
 from kiosk.cli.output import JsonFlag, say, show
 from kiosk.cli.prompts import YesFlag, confirm, new_pin
 
-commands = typer.Typer(
-    name="admins", help="Add and remove admins, and reset their PINs.", no_args_is_help=True
-)
+commands = typer.Typer(name="admins", help="Add and remove admins, and reset their PINs.")
 
 
 @commands.command("list")

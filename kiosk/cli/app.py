@@ -48,7 +48,7 @@ for module in (
     *(evaluate, calibrate, serve, reports, audit, autostart),
     *(people, requests, visits, receipts, forms, policy, admins, tokens, counters, store),
 ):
-    app.add_typer(module.commands)
+    app.add_typer(module.commands, no_args_is_help=True)
 
 
 @app.callback(invoke_without_command=True)

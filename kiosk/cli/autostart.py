@@ -17,9 +17,7 @@ if TYPE_CHECKING:
     from kiosk.autostart.task_scheduler import TaskScheduler
 
 commands = typer.Typer(
-    name="autostart",
-    help="Start the kiosk, the server and a nightly backup with the machine.",
-    no_args_is_help=True,
+    name="autostart", help="Start the kiosk, the server and a nightly backup with the machine."
 )
 KioskFlag = Annotated[bool, typer.Option("--kiosk", help="The kiosk's window.")]
 ServerFlag = Annotated[bool, typer.Option("--server", help="The teller's server.")]

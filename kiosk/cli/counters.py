@@ -5,9 +5,7 @@ import typer
 from kiosk.cli.context import open_counter, operator
 from kiosk.cli.output import JsonFlag, show
 
-commands = typer.Typer(
-    name="counters", help="List counters, and remove a retired one.", no_args_is_help=True
-)
+commands = typer.Typer(name="counters", help="List counters, and remove a retired one.")
 
 
 @commands.command("list")

@@ -13,9 +13,7 @@ from kiosk.ink.errors import naming
 if TYPE_CHECKING:
     from kiosk.ink.paper import Form
 
-commands = typer.Typer(
-    name="forms", help="Blank forms, whose pages are read without cropping.", no_args_is_help=True
-)
+commands = typer.Typer(name="forms", help="Blank forms, whose pages are read without cropping.")
 
 
 @commands.command()

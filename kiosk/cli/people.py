@@ -14,9 +14,7 @@ from kiosk.cli.prompts import YesFlag, confirm
 if TYPE_CHECKING:
     from kiosk.counter.admin.people import People, PersonStatus
 
-commands = typer.Typer(
-    name="people", help="Look after people and their records.", no_args_is_help=True
-)
+commands = typer.Typer(name="people", help="Look after people and their records.")
 PersonId = Annotated[str, typer.Argument(metavar="ID")]
 
 

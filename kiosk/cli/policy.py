@@ -12,9 +12,7 @@ from kiosk.cli.prompts import YesFlag, confirm
 if TYPE_CHECKING:
     from kiosk.settings import Policy
 
-commands = typer.Typer(
-    name="policy", help="The store's rules, which hold at every counter.", no_args_is_help=True
-)
+commands = typer.Typer(name="policy", help="The store's rules, which hold at every counter.")
 
 
 @commands.command("show")

@@ -15,7 +15,7 @@ from kiosk.cli.output import JsonFlag, Status, say, show, warn
 if TYPE_CHECKING:
     from kiosk.documents import CheckedSeal
 
-commands = typer.Typer(name="receipt", help="Check receipts and signed PDFs.", no_args_is_help=True)
+commands = typer.Typer(name="receipt", help="Check receipts and signed PDFs.")
 
 
 @commands.command("key")

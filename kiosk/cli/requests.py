@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from kiosk.counter.counter import Counter
     from kiosk.counter.storage.records import VisitRecord
 
-commands = typer.Typer(name="requests", help="Ask a counter for a signature.", no_args_is_help=True)
+commands = typer.Typer(name="requests", help="Ask a counter for a signature.")
 
 RequestId = Annotated[str, typer.Argument(metavar="REQUEST")]
 CounterOption = Annotated[

@@ -15,9 +15,7 @@ from kiosk.cli.prompts import YesFlag, confirm
 if TYPE_CHECKING:
     from kiosk.counter.counter import Counter
 
-commands = typer.Typer(
-    name="store", help="Check, back up, restore and share the store.", no_args_is_help=True
-)
+commands = typer.Typer(name="store", help="Check, back up, restore and share the store.")
 KeyCopy = Annotated[Path | None, typer.Option("--key", help="A saved copy of the key.")]
 _FAULTS_SHOWN = 100
 

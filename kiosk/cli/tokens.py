@@ -7,9 +7,7 @@ import typer
 from kiosk.cli.context import open_counter, operator
 from kiosk.cli.output import JsonFlag, show
 
-commands = typer.Typer(
-    name="tokens", help="Create, list and revoke tokens for `kiosk serve`.", no_args_is_help=True
-)
+commands = typer.Typer(name="tokens", help="Create, list and revoke tokens for `kiosk serve`.")
 
 
 @commands.command()

@@ -12,7 +12,7 @@ from kiosk.cli.prompts import YesFlag, confirm
 if TYPE_CHECKING:
     from kiosk.counter.storage.records import VisitRecord
 
-commands = typer.Typer(name="visits", help="Find, decide or erase visits.", no_args_is_help=True)
+commands = typer.Typer(name="visits", help="Find, decide or erase visits.")
 
 VisitId = Annotated[str, typer.Argument(metavar="VISIT")]
 _CHECKS = "photo_id, card_and_pin, security_questions or known_to_staff"
