@@ -19,7 +19,7 @@ from kiosk.teller import problems
 from kiosk.teller.auth import API, TokenAuth
 from kiosk.teller.body_limits import MAX_JSON_BYTES, ExplainBodyLimit, UploadBudget
 from kiosk.teller.dependencies import SLOW_JOBS_AT_ONCE
-from kiosk.teller.faults import FaultLog
+from kiosk.teller.faults import store_faults
 from kiosk.teller.headers import SecurityHeaders
 from kiosk.teller.metrics import Metrics, TimeCalls
 from kiosk.teller.queries import refuse_repeats
@@ -61,7 +61,7 @@ def create_app(counter: Counter, stopping: Callable[[], bool]) -> FastAPI:
     )
     app.state.counter = counter
     app.state.logo = branding.logo_png(counter.settings.branch.logo)
-    app.state.faults = FaultLog()
+    app.state.faults = store_faults()
     app.state.metrics = Metrics(counter)
     app.state.waiter = RequestWaiter(counter.visits, stopping)
     app.state.queues = defaultdict(lambda: asyncio.Semaphore(SLOW_JOBS_AT_ONCE))

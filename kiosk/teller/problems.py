@@ -26,8 +26,9 @@ from kiosk.counter.errors import (
 )
 from kiosk.counter.visits.updates import CannotUpdate
 from kiosk.documents import DocumentError, NoPlace
+from kiosk.faults import FaultLog
 from kiosk.ink.errors import InkError
-from kiosk.teller.faults import FaultLog
+from kiosk.teller.faults import access_of
 
 _STATUSES = {
     400: ("malformed", "The body cannot be parsed"),
@@ -121,13 +122,13 @@ class CatchAll:
             # The page's own files are served without the store, so they prove nothing.
             used_the_store = scope["path"].startswith(("/api/", "/health", "/metrics"))
             if message.get("status") in (200, 201) and used_the_store:
-                self._faults.worked(scope["method"])
+                self._faults.worked(access_of(scope["method"]))
             await send(message)
 
         try:
             await self._app(scope, receive, noting_success)
         except StoreError as error:
-            self._faults.failed(scope["method"], error)
+            self._faults.failed(access_of(scope["method"]), error)
             # The caller may have no token, so the store's address stays in the log.
             await problem(503, "the store cannot be used: try again")(scope, receive, send)
         except Exception as error:

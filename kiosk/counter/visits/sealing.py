@@ -30,6 +30,7 @@ from kiosk.counter.errors import (
 from kiosk.counter.storage import document_repository, person_repository, visit_repository
 from kiosk.counter.storage.audit_actions import AuditAction
 from kiosk.counter.storage.records import DocumentRecord, VisitRecord
+from kiosk.faults import FaultLog
 from kiosk.formats.files import read_at_most
 from kiosk.ink.signature import Signature
 from kiosk.settings import DocumentSettings
@@ -50,7 +51,12 @@ class Sealing:
         self._thread = ThreadPoolExecutor(1, "sealing")
         self._one_at_a_time = threading.Lock()
         self._queued = self._closed = False
-        self._held_up: dict[str, str] = {}  # The cause last logged for each document that waits.
+        self._held_up = FaultLog(
+            _log,
+            logging.WARNING,
+            begun="document %s: %s",
+            cleared="document %s no longer waits for its seal",
+        )
 
     def sealer(self) -> documents.Sealer:
         """The site's certificate, or else the store's own."""
@@ -118,12 +124,9 @@ class Sealing:
         try:
             for failure in self.seal(document_id):
                 _log.error("document %s: %s", document_id, failure)
-            if self._held_up.pop(document_id, None):
-                _log.info("cleared: document %s no longer waits for its seal", document_id)
+            self._held_up.worked(document_id)
         except NotSealedYet as error:
-            if self._held_up.get(document_id) != str(error):
-                self._held_up[document_id] = str(error)
-                _log.warning("document %s: %s", document_id, error)
+            self._held_up.failed(document_id, error)
         except Exception as error:
             # Only the type is logged, because the message might hold signature data.
             _log.error("sealing document %s failed with %s", document_id, type(error).__name__)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from drivers.digitizer import Digitizer
 from drivers.events import Connected, DeviceInfo, Disconnected, Event
 from drivers.simulator import MouseDigitizer
+from kiosk.faults import FaultLog
 from kiosk.screens.geometry import STAGE, Point
 
 # The mouse's scale is set in stage units, so that resizing the window does not resize a signature.
@@ -37,7 +38,9 @@ class Pens:
         self._mouse = MouseDigitizer(
             STAGE.width * _MOUSE_MM_A_UNIT, STAGE.height * _MOUSE_MM_A_UNIT
         )
-        self._logged_fault = ""
+        self._faults = FaultLog(
+            _log, logging.WARNING, begun="%s: %s", cleared="the %s's fault is over"
+        )
         self.tablet_expected = tablet_expected
 
     @property
@@ -55,15 +58,10 @@ class Pens:
         return (self._tablet and self._tablet.problem) or ""
 
     def log_faults(self) -> None:
-        """Log a fault of the tablet once when it begins, and once when it has cleared."""
-        fault = self.problem or ("" if self.device else "not connected")
-        if fault == self._logged_fault:
-            return
-        self._logged_fault = fault
-        if fault:
-            _log.warning("tablet: %s", fault)
+        if fault := self.problem or ("" if self.device else "not connected"):
+            self._faults.failed("tablet", fault)
         else:
-            _log.info("cleared: the tablet's fault is over")
+            self._faults.worked("tablet")
 
     def start(self, wake: Callable[[], object]) -> None:
         if self._tablet is not None:

@@ -7,6 +7,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from kiosk.counter.errors import StoreError
 from kiosk.teller.auth import METRICS
 from kiosk.teller.dependencies import AdminOrMonitor, TheCounter
+from kiosk.teller.faults import access_of
 
 router = APIRouter(include_in_schema=False)
 
@@ -17,7 +18,7 @@ def health(counter: TheCounter, request: Request) -> JSONResponse:
     try:
         counter.policy.get()
     except StoreError as error:
-        request.app.state.faults.failed(request.method, error)
+        request.app.state.faults.failed(access_of(request.method), error)
         return JSONResponse({"status": "down"}, 503)
     return JSONResponse({"status": "up"})
 
