@@ -2,9 +2,10 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, Engine, exc
@@ -51,7 +52,9 @@ class Database(ABC):
     ) -> Iterator[tuple[Pipeline, list[list[Any]]]]:
         """A transaction, and the rows of these queries, which take no round trip of their own."""
         with self._waiting_our_turn() if write else nullcontext(), self._connection() as connection:
-            pipeline, rows = self._first_trip(connection, self._begin(write=write), queries)
+            pipeline, rows = self._first_trip(
+                connection, partial(self._begin, write=write), queries
+            )
             yield pipeline, rows
             if write:
                 pipeline.send(_COMMIT)
@@ -61,7 +64,7 @@ class Database(ABC):
     def fetch(self, query: Statement) -> list[Any]:
         """Run one statement as a transaction of its own. It must be harmless to run twice."""
         with self._connection() as connection:
-            _, [rows] = self._first_trip(connection, [], [query])
+            _, [rows] = self._first_trip(connection, lambda _: None, [query])
             return rows
 
     def close(self) -> None:
@@ -79,18 +82,19 @@ class Database(ABC):
         """The faults that the database's own integrity check finds."""
 
     @abstractmethod
-    def _begin(self, *, write: bool) -> list[str]: ...
+    def _begin(self, pipeline: Pipeline, *, write: bool) -> None: ...
 
     @abstractmethod
     def _end_reading(self, pipeline: Pipeline) -> None: ...
 
     def _first_trip(
-        self, connection: Connection, begin: Sequence[str], queries: Sequence[Statement]
+        self,
+        connection: Connection,
+        begin: Callable[[Pipeline], None],
+        queries: Sequence[Statement],
     ) -> tuple[Pipeline, list[list[Any]]]:
         def attempt() -> tuple[Pipeline, list[list[Any]]]:
-            pipeline = Pipeline(connection)
-            for sql in begin:
-                pipeline.add(Statement(sql))
+            begin(pipeline := Pipeline(connection))
             return pipeline, pipeline.fetch(*queries)
 
         try:

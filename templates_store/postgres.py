@@ -81,7 +81,7 @@ class PostgresDatabase(Database):
                 raise Unavailable(f"{self.label}: no connection is free: {remedy}") from None
             raise
 
-    def _begin(self, *, write: bool) -> list[str]:
+    def _begin(self, pipeline: Pipeline, *, write: bool) -> None:
         # At this level each of a writer's statements sees all that the lock's last holder wrote.
         begin = (
             ["BEGIN ISOLATION LEVEL READ COMMITTED", f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"]
@@ -91,7 +91,8 @@ class PostgresDatabase(Database):
         if (seconds := call_seconds.get()) > _IDLE_SECONDS:
             for limit in ("statement_timeout", "idle_in_transaction_session_timeout"):
                 begin.append(f"SET LOCAL {limit} = '{seconds}s'")
-        return begin
+        for sql in begin:
+            pipeline.add(Statement(sql))
 
     def _end_reading(self, pipeline: Pipeline) -> None:
         # After a rollback, the driver would discard its prepared statements.

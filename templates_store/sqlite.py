@@ -3,17 +3,17 @@
 import re
 import sqlite3
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path, PurePath
+from time import monotonic, sleep, time
 from typing import BinaryIO
 
 from sqlalchemy import Connection, QueuePool, StaticPool, create_engine, exc
 
 from templates_store.database import PATIENCE_SECONDS, Database
 from templates_store.errors import Unavailable
-from templates_store.pipeline import Pipeline
+from templates_store.pipeline import Pipeline, Statement
 from templates_store.private_files import (
     make_folder,
     move,
@@ -21,6 +21,8 @@ from templates_store.private_files import (
     open_draft,
     write_private,
 )
+
+_SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.0001, 0.002
 
 
 class SqliteDatabase(Database):
@@ -58,13 +60,9 @@ class SqliteDatabase(Database):
                 move(file, moved)
 
     def scrub(self) -> bool:
-        with self._connection() as connection:
-            # A checkpoint shuts writers out for as long as it waits for readers.
-            connection.exec_driver_sql("PRAGMA busy_timeout = 0")
-            try:
-                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-            finally:
-                connection.exec_driver_sql(f"PRAGMA busy_timeout = {PATIENCE_SECONDS * 1000:.0f}")
+        # A checkpoint shuts writers out for as long as it waits for readers.
+        with self._connection() as connection, _without_waiting(Pipeline(connection)):
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
 
     def faults(self, connection: Connection) -> list[str]:
         found = connection.exec_driver_sql("PRAGMA integrity_check(10)").scalars()
@@ -82,7 +80,7 @@ class SqliteDatabase(Database):
             check_same_thread=False,
         )
         connection.text_factory = _lenient_text
-        connection.create_function("python_time", 0, lambda: time.time())
+        connection.create_function("python_time", 0, lambda: time())
         with ExitStack() as on_error:
             on_error.callback(connection.close)  # Windows cannot move a damaged file that is open.
             try:
@@ -94,8 +92,11 @@ class SqliteDatabase(Database):
             on_error.pop_all()
         return connection
 
-    def _begin(self, *, write: bool) -> list[str]:
-        return ["BEGIN IMMEDIATE" if write else "BEGIN"]
+    def _begin(self, pipeline: Pipeline, *, write: bool) -> None:
+        if write:
+            _take_write_lock(pipeline)
+        else:
+            pipeline.add(Statement("BEGIN"))
 
     def _end_reading(self, pipeline: Pipeline) -> None:
         pass  # The pool rolls back.
@@ -160,6 +161,29 @@ def scratch_database(folder: Path) -> Iterator[tuple[Connection, BinaryIO]]:
 def sqlite_uri(path: PurePath) -> str:
     """SQLite refuses a host in a URI, so a network share's server goes into the path."""
     return re.sub("^file://(?!/)", "file:////", path.as_uri())
+
+
+def _take_write_lock(pipeline: Pipeline) -> None:
+    """SQLite's own pauses grow to 100 ms, and so miss the gaps between another program's writes."""
+    start = monotonic()
+    with _without_waiting(pipeline):
+        while True:
+            try:
+                return pipeline.send(Statement("BEGIN IMMEDIATE"))
+            except exc.OperationalError as error:
+                is_busy = getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+                if not is_busy or (waited := monotonic() - start) > PATIENCE_SECONDS:
+                    raise
+            sleep(min(_SHORTEST_PAUSE_SECONDS + waited / 50, _LONGEST_PAUSE_SECONDS))
+
+
+@contextmanager
+def _without_waiting(pipeline: Pipeline) -> Iterator[None]:
+    pipeline.send(Statement("PRAGMA busy_timeout = 0"))
+    try:
+        yield
+    finally:
+        pipeline.send(Statement(f"PRAGMA busy_timeout = {PATIENCE_SECONDS * 1000:.0f}"))
 
 
 def _files(database: Path) -> list[Path]:

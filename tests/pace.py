@@ -12,7 +12,6 @@ import sys
 import time
 from contextvars import ContextVar
 from pathlib import Path
-from types import SimpleNamespace
 from unittest.mock import patch
 
 # Only a hang lasts this long.
@@ -64,7 +63,7 @@ def lift_screen_limits():
 
 def store_time(clock):
     """A context in which every SQLite store takes its time from `clock`, whoever opens it."""
-    return patch("templates_store.sqlite.time", SimpleNamespace(time=clock))
+    return patch("templates_store.sqlite.time", clock)
 
 
 class SharedClock:

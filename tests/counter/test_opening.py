@@ -100,6 +100,26 @@ def test_a_locked_database_sends_the_customer_to_staff_and_recovers(closed, monk
 
 
 @only_sqlite
+def test_a_waiting_writer_keeps_trying_often_enough_to_catch_a_brief_gap(closed, monkeypatch):
+    pauses = []
+
+    def pause(seconds):
+        pauses.append(seconds)
+        if 3.0 < sum(pauses) < 3.005:
+            other.rollback()
+        elif not other.in_transaction:
+            other.execute("BEGIN IMMEDIATE")
+
+    monkeypatch.setattr(sqlite, "PATIENCE_SECONDS", 4)
+    monkeypatch.setattr(sqlite, "sleep", pause)
+    monkeypatch.setattr(sqlite, "monotonic", lambda: sum(pauses))
+    with counter_at(closed) as counter, closing(sqlite3.connect(closed.database_file)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert sign(counter, genuine(5)).reply == Reply.ACCEPTED
+    assert sum(pauses) == pytest.approx(3, abs=0.005)
+
+
+@only_sqlite
 def test_a_full_disk_sends_the_customer_to_staff(closed, caplog):
     with counter_at(closed) as counter:
         counter.store.close()

@@ -9,8 +9,8 @@ from kiosk.counter.errors import Unavailable
 from kiosk.counter.storage.records import Readiness
 from kiosk.counter.storage.visit_repository import HEARTBEATS
 from kiosk.counter.visits.customer import Reply
-from templates_store import database
-from templates_store.pipeline import Pipeline
+from templates_store import database, sqlite
+from templates_store.pipeline import Pipeline, Statement
 from templates_store.transaction import OwnerRange
 from tests.counter.conftest import only_postgres
 from tests.counter.rig import TABLET, ask, enrol, genuine, sign, stranger, tamper
@@ -26,6 +26,8 @@ def trips(counter, monkeypatch):
         return execute(pipeline, statements)
 
     monkeypatch.setattr(Pipeline, "_execute", counted)
+    # SQLite stands in for a server here, which takes the lock within the first round trip.
+    monkeypatch.setattr(sqlite, "_take_write_lock", lambda it: it.add(Statement("BEGIN IMMEDIATE")))
     event.listen(counter.store.database._engine, "before_execute", lambda *args: made.append(args))
     return made
 
