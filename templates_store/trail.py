@@ -91,6 +91,7 @@ class Trail:
         self._now = now
         self._anchor = anchor
         self._last_written: AuditRow | None = None
+        self._appended = 0
         self._mac_before_last = b""
         self._known_macs: dict[int, bytes] = {}  # If there are any, the newest is among them.
 
@@ -131,6 +132,10 @@ class Trail:
 
     def length(self) -> int:
         return self._newest()[0]
+
+    def committed_length(self) -> int:
+        """Without this transaction's entries, whose numbers go to others if it is rolled back."""
+        return self.length() - self._appended
 
     def rows(self, *, after: int = 0) -> Iterator[AuditRow]:
         with self._pipeline.connection.execute(_ALL.where(audit.c.number > after)) as rows:
@@ -187,6 +192,7 @@ class Trail:
         number, self._mac_before_last = self._newest()
         row = new_row(self._keys, number + 1, at_ms, action, owner, details)._replace(origin=origin)
         self._last_written = row = row.chained_to(self._mac_before_last, self._keys)
+        self._appended += 1
         return row
 
     def _newest(self) -> tuple[int, bytes]:

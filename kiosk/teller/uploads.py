@@ -1,7 +1,7 @@
 """Reads uploaded signature files, in memory only."""
 
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from fastapi import Depends, HTTPException, Request, Response, UploadFile
 from fastapi.routing import APIRoute
@@ -9,6 +9,7 @@ from starlette.datastructures import FormData
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from kiosk.counter.counter import Counter
+from kiosk.counter.verification.file_try import FileTry
 from kiosk.formats.reading import read_bytes
 from kiosk.ink.errors import InkError, naming
 from kiosk.ink.kinds import Ink
@@ -55,6 +56,19 @@ async def _only_one(file: UploadFile, request: Request) -> UploadFile:
 
 
 OneFile = Annotated[UploadFile, Depends(_only_one)]
+
+
+class Upload(NamedTuple):
+    """A file to verify, in a form that can be sent to another process."""
+
+    person_id: str
+    name: str
+    content: bytes
+    by: str
+
+    def as_try(self, counter: Counter) -> FileTry:
+        ink = read_query(self.content, self.name, counter)
+        return counter.tries.of_file(self.person_id, ink, by=self.by)
 
 
 def name_of(upload: UploadFile) -> str:

@@ -62,14 +62,14 @@ def test_uploads_that_wait_together_have_a_limit_which_frees_itself(branch, monk
     name, content = upload(signed(5))[1][:2]
     files = [("file", (name, content.ljust(300_000, b"\n")))]
     monkeypatch.setattr(body_limits, "MAX_HELD_BYTES", 450_000)
-    verify, entered, released = branch.counter.tries.verify, threading.Event(), threading.Event()
+    examine, entered, released = branch.counter.tries.examine, threading.Event(), threading.Event()
 
     def held_up(*arguments, **options):
         entered.set()
         released.wait(60)
-        return verify(*arguments, **options)
+        return examine(*arguments, **options)
 
-    monkeypatch.setattr(branch.counter.tries, "verify", held_up)
+    monkeypatch.setattr(branch.counter.tries, "examine", held_up)
     with ThreadPoolExecutor() as pool:
         first = pool.submit(branch.admin.post, f"/people/{ID}/verify", files=files)
         assert entered.wait(60)
@@ -101,7 +101,7 @@ def test_a_failure_is_no_accept_and_logs_no_customer(branch, caplog, monkeypatch
 
     caplog.set_level(logging.INFO)
     caplog.set_level(logging.WARNING, logger="httpx")
-    monkeypatch.setattr(branch.counter.tries, "verify", fail)
+    monkeypatch.setattr(branch.counter.tries, "examine", fail)
     failed = branch.teller.post(f"/people/{ID}/verify", files=[upload(signed(5))])
     assert failed.status_code == status
     assert caplog.records

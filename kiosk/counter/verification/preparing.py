@@ -44,7 +44,7 @@ class History:
 
     def catch_up(self, transaction: Transaction, handle: str) -> ReplayDigests:
         # A restore or a merge renumbers the trail. Both give the store a new Keys object.
-        length = transaction.trail.length()
+        length = transaction.trail.committed_length()
         if handle != self._handle or transaction.keys is not self._keys or length < self._read_to:
             self.digests, self._read_to = ReplayDigests(), 0
         self.digests.add(person_repository.replay_digests(transaction, handle, after=self._read_to))

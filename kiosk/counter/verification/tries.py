@@ -7,88 +7,30 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kiosk.counter.context import CounterContext
-from kiosk.counter.errors import NotFound
 from kiosk.counter.storage import basis_repository, person_repository, read_ahead, suspensions
 from kiosk.counter.storage.audit_actions import AuditAction
-from kiosk.counter.storage.encoding import decode_ink, encode_ink
+from kiosk.counter.storage.encoding import decode_ink
 from kiosk.counter.storage.records import (
-    FILE,
     MAIN_STYLE,
-    Lock,
-    Origin,
     Outcome,
     PersonRecord,
-    Reference,
     Source,
     TryRecord,
 )
 from kiosk.counter.storage.retention import service_time
-from kiosk.counter.verification import learning, styles
+from kiosk.counter.verification import learning
+from kiosk.counter.verification.file_try import FileTry
 from kiosk.counter.verification.judging import REPLAY_REASON, Judgement, decoy, judge
-from kiosk.counter.verification.preparing import Basis, History, Prepared, RecentPeople
-from kiosk.ink.errors import InkError
+from kiosk.counter.verification.preparing import History, Prepared, RecentPeople
+from kiosk.counter.verification.reservation import Reservation, Submission
 from kiosk.ink.kinds import Ink, Kind
 from kiosk.matching.pen.calibration import VERSION
 from kiosk.matching.reference_rules import has_pressure
 from kiosk.matching.replay import ReplayDigests, is_replay
-from kiosk.matching.template import check_query
-from kiosk.settings import MatchingSettings
-from templates_store.store import Wanted
 from templates_store.transaction import Transaction
-
-
-@dataclass(frozen=True)
-class Submission:
-    """Ink that is to be tried. Make it before taking the write lock, as encoding takes a while."""
-
-    ink: Ink
-    encoded: bytes
-    origin: Origin
-
-    @classmethod
-    def of(cls, ink: Ink, origin: Origin) -> "Submission":
-        return cls(ink, encode_ink(ink), origin)
-
-
-@dataclass(frozen=True)
-class Reservation:
-    """A try that is stored but not yet judged, with all that judging it needs."""
-
-    person_id: str
-    person: PersonRecord | None
-    ink: Ink
-    record: TryRecord
-    number: int  # The number of the try's audit entry.
-    lock_before: Lock
-    matching: MatchingSettings
-    references: Sequence[Reference]
-    stored_inks: Sequence[bytes]
-    digests: ReplayDigests
-    pad_lacks_pressure: bool
-    locks: bool = False  # Unless it is accepted, this is the failure that locks the ID.
-
-    @property
-    def basis(self) -> Basis:
-        return self.references, self.stored_inks, self.matching
-
-    @property
-    def needs_judging(self) -> bool:
-        return self.record.outcome == Outcome.INTERRUPTED
-
-    def needed_to_settle(self, judgement: Judgement) -> list[Wanted]:
-        needed = [*read_ahead.person(self.person_id), *read_ahead.attempt(self.record.id)]
-        if self.person:
-            needed += read_ahead.reasons_to_refuse(self.person.handle, digests_after=self.number)
-            needed += read_ahead.replay_digest(self.person.handle, judgement.replay_digest)
-        return needed
-
-    @property
-    def is_for_staff(self) -> bool:
-        """Signing again could not succeed, so staff take over and the try is not a failure."""
-        return self.pad_lacks_pressure or (self.record.against_card and self.record.origin.live)
 
 
 class Tries:
@@ -101,26 +43,10 @@ class Tries:
 
     def verify(self, person_id: str, ink: Ink, *, by: str, style: str | None = None) -> TryRecord:
         """Verify a file for staff. An unknown ID counts as a failure, then raises NotFound."""
-        check_query(ink)
-        recent, name = self._recent, (person_id, styles.named(style), ink.kind)
-        prepared = recent.get(name) or self.prepare(*name)
-        needed = read_ahead.person(person_id) + prepared.history.needed_to_reserve
-        submission = Submission.of(ink, FILE)
-        with self._context.store.write(needed) as transaction:
-            person = person_repository.find(transaction, person_id)
-            style = styles.require(person, style) if person else MAIN_STYLE
-            if person and not person.to_judge(ink.kind, style) and not person.staff_check_only:
-                raise InkError(f"ID {person.id} has no {ink.kind} references to compare this with")
-            reservation = self.reserve(transaction, person_id, submission, by, style, prepared)
-        if reservation.person is None:
-            raise NotFound(f"ID {person_id} is not enrolled")
-        if not reservation.needs_judging:
-            return reservation.record
-        if reservation.references:
-            recent.put(name, prepared := prepared.updated(reservation.basis))
-        judgement = self.examine(reservation, prepared)
-        with self._context.store.write(reservation.needed_to_settle(judgement)) as transaction:
-            return self.settle(transaction, reservation, judgement)
+        return self.of_file(person_id, ink, by=by, style=style).finish()
+
+    def of_file(self, person_id: str, ink: Ink, *, by: str, style: str | None = None) -> FileTry:
+        return FileTry(self, self._context.store, self._recent, person_id, ink, by, style)
 
     def reserve(
         self,

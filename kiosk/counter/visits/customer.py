@@ -21,7 +21,8 @@ from kiosk.counter.storage import (
 )
 from kiosk.counter.storage.records import MAIN_STYLE, Origin, State, TryRecord, VisitRecord
 from kiosk.counter.verification.preparing import Prepared
-from kiosk.counter.verification.tries import Submission, Tries
+from kiosk.counter.verification.reservation import Submission
+from kiosk.counter.verification.tries import Tries
 from kiosk.counter.visits import lifecycle, unverified
 from kiosk.counter.visits.lifecycle import CUSTOMER
 from kiosk.counter.visits.sealing import Sealing

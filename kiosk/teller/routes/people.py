@@ -10,8 +10,7 @@ from kiosk.matching.template import MAX_REFERENCES
 from kiosk.teller.body_limits import MAX_UPLOAD_BYTES
 from kiosk.teller.dependencies import MATCHING, Admin, Caller, TheCounter, TheVerifiers
 from kiosk.teller.schemas import Person, Try
-from kiosk.teller.uploads import InMemoryRoute, OneFile, name_of, read_query, read_upload
-from kiosk.teller.verifiers import Upload
+from kiosk.teller.uploads import InMemoryRoute, OneFile, Upload, name_of, read_query, read_upload
 
 _MAX_FILES = 2 * MAX_REFERENCES  # pen and paper
 
