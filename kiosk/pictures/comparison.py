@@ -109,15 +109,17 @@ def _pen(
 
 
 def _paper(template: Template, query: Ink, unit: float, footer: float) -> Picture:
-    from scipy.spatial import KDTree
+    import cv2
 
     from kiosk.matching.scans.explain import departures
     from kiosk.matching.scans.model import as_scan
 
     found = departures(template, as_scan(query))
     scan = found.query
-    distances, nearest = KDTree(found.points).query(np.argwhere(scan.ink)[:, ::-1], k=3)
-    departure = np.average(found.departure[nearest], axis=1, weights=1 / (1 + distances))
+    inked = np.argwhere(scan.ink)[:, ::-1].astype(np.float32)
+    distances, nearest = cv2.batchDistance(inked, found.points, -1, normType=cv2.NORM_L2, K=3)
+    nearby = found.departure[nearest.astype(np.intp)].astype(float)
+    departure = np.average(nearby, axis=1, weights=1 / (1 + distances))
     picture = Picture(WIDTH, INK_HEIGHT + footer, unit)
     picture.bitmap(scan_image(found.reference, INK), LEFT)
     picture.bitmap(scan_image(scan, _colours(departure)), RIGHT)

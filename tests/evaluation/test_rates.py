@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import brentq
-from sklearn.metrics import roc_curve
 
 from kiosk.evaluation.rates import equal_error_among, equal_error_rate, error_curve, interval
 
@@ -11,12 +9,13 @@ tied_scores = st.lists(st.integers(-5, 5).map(float), min_size=1, max_size=40)
 
 
 def roc(genuine, forged):
-    labels = [1] * len(genuine) + [0] * len(forged)
-    return roc_curve(labels, [*genuine, *forged], drop_intermediate=False)[:2]
+    """The shares accepted as the threshold falls, counted one threshold at a time."""
+    thresholds = sorted({*genuine, *forged, np.inf}, reverse=True)
+    return [np.greater_equal.outer(side, thresholds).mean(axis=0) for side in (forged, genuine)]
 
 
 @given(tied_scores, tied_scores)
-def test_the_curve_agrees_with_scikit_learn(genuine, forged):
+def test_the_curve_agrees_with_counting(genuine, forged):
     false_positives, true_positives = roc(genuine, forged)
     accepted, refused = error_curve(genuine=genuine, forged=forged)
     assert accepted[::-1] == pytest.approx(false_positives)
@@ -24,11 +23,12 @@ def test_the_curve_agrees_with_scikit_learn(genuine, forged):
 
 
 @pytest.mark.parametrize("decimals", [0, 1, 8])
-def test_the_equal_error_rate_agrees_with_scikit_learn(decimals):
+def test_the_equal_error_rate_is_where_the_counted_curve_crosses(decimals):
     random = np.random.default_rng(decimals)
     genuine, forged = (random.normal(mean, 1, n).round(decimals) for mean, n in ((2, 300), (0, 70)))
-    expected = brentq(lambda rate: 1 - rate - np.interp(rate, *roc(genuine, forged)), 0, 1)
-    assert equal_error_rate(genuine=genuine, forged=forged) == pytest.approx(expected, abs=1e-6)
+    rates = np.linspace(0, 1, 100_001)
+    expected = rates[np.argmax(rates + np.interp(rates, *roc(genuine, forged)) >= 1)]
+    assert equal_error_rate(genuine=genuine, forged=forged) == pytest.approx(expected, abs=2e-5)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
-from scipy import ndimage
 
 from kiosk import InkError
 from kiosk.matching.published import vatsa
@@ -37,8 +37,8 @@ def test_the_comparison_matrix_of_figure_5_and_the_edge_of_its_tolerance(given, 
 
 @given(arrays(bool, (7, 9)))
 def test_the_euler_number_is_pieces_less_holes(image):
-    pieces = ndimage.label(image, np.ones((3, 3)))[1]
-    holes = ndimage.label(~np.pad(image, 1))[1] - 1
+    pieces = cv2.connectedComponents(image.astype(np.uint8), connectivity=8)[0] - 1
+    holes = cv2.connectedComponents((~np.pad(image, 1)).astype(np.uint8), connectivity=4)[0] - 2
     assert vatsa.euler_number(image) == pieces - holes
 
 

@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
 
 from kiosk.evaluation.logistic import PENALTY, logistic
 from kiosk.matching.pen import calibration
@@ -13,15 +12,31 @@ from tests.evaluation.conftest import write_site
 from tests.matching.inks import OWNER, template
 
 
-def test_the_logistic_fit_agrees_with_scikit_learn():
+def test_the_logistic_fit_finds_the_likelihood_ratio_of_two_normal_classes():
     random = np.random.default_rng(0)
-    genuine, forged = random.normal((1, 0.5), size=(300, 2)), random.normal(size=(700, 2))
-    peer = LogisticRegression(C=1 / (PENALTY * 1000), class_weight="balanced", tol=1e-8)
-    peer.fit(np.concatenate([genuine, forged]), np.arange(1000) < 300)
-    expected = np.append(peer.coef_, peer.intercept_)
-    assert logistic(
-        np.concatenate([genuine, forged]), np.repeat([1.0, -1.0], [300, 700])
-    ) == pytest.approx(expected, abs=0.01)
+    genuine, forged = random.normal((1, 0.5), size=(30_000, 2)), random.normal(size=(70_000, 2))
+    found = logistic(np.concatenate([genuine, forged]), np.repeat([1.0, -1.0], [30_000, 70_000]))
+    assert found == pytest.approx([1, 0.5, -(1 + 0.5**2) / 2], abs=0.025)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_small_change_within_the_limits_improves_a_logistic_fit(seed):
+    random = np.random.default_rng(seed)
+    rows = random.normal(size=(100, 12)) @ (random.normal(size=(12, 12)) + 10 * (seed % 2))
+    signs = np.where(
+        rows @ random.normal(size=12) + random.normal(size=100) * (seed % 3) > 0, 1, -1
+    )
+    most = np.where(random.random(12) < 0.8, -random.random(12) * (seed % 5) / 4, np.inf)
+
+    def loss(fit):
+        each = np.logaddexp(0, -signs * (rows @ fit[:-1] + fit[-1]))
+        penalty = PENALTY * np.sum((fit[:-1] * (rows.std(axis=0) + 1e-3)) ** 2)
+        return (each[signs > 0].mean() + each[signs < 0].mean() + penalty) / 2
+
+    best, limits = logistic(rows, signs.astype(float), most), np.append(most, np.inf)
+    assert (best <= limits + 1e-12).all()
+    for change in 1e-5 * np.concatenate([np.eye(13), -np.eye(13)]):
+        assert loss(np.minimum(best + change, limits)) > loss(best) - 1e-11
 
 
 def test_a_site_can_fit_a_calibration_of_its_own(cli, tmp_path):

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from kiosk.ink.paper.marks import Integers, Marks, spans
 from kiosk.ink.scan import Bitmap
@@ -89,8 +87,17 @@ def _chained(left: Integers, right: Integers, top: Integers, bottom: Integers) -
     linked = (
         (tall < 2 * short) & (overlap > 0.6 * short) & (left[b] - right[a] < _WIDEST_GAP * tall)
     )
-    graph = coo_array((np.ones(linked.sum()), (a[linked], b[linked])), shape=(len(left),) * 2)
-    return np.asarray(connected_components(graph, directed=False)[1], np.intp)
+    return _groups(len(left), np.array([a[linked], b[linked]]))
+
+
+def _groups(count: int, pairs: Integers) -> Integers:
+    """Number the groups that these pairs join. Each member follows the lowest of its group."""
+    leaders = np.arange(count)
+    while (np.diff(joined := leaders[pairs], axis=0)).any():
+        np.minimum.at(leaders, joined.max(axis=0), joined.min(axis=0))
+        while (leaders != leaders[leaders]).any():
+            leaders = leaders[leaders]
+    return np.unique(leaders, return_inverse=True)[1]
 
 
 def _measures(
