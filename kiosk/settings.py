@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from kiosk.matching.pen.calibration import Calibration
 
 MAX_CONFIG_BYTES = 64 * 1024
+# Reading a dotted key takes memory that grows with the square of its parts.
+MAX_DOTS_IN_A_LINE = 1000
 MAX_CALIBRATION_BYTES = 4 * 1024 * 1024
 LONGEST_RETENTION_DAYS = 36_500
 MAX_CONSENT_TEXT = 20_000
@@ -227,6 +229,8 @@ def load_settings(path: Path) -> Settings:
         content = file.read(MAX_CONFIG_BYTES + 1)
     if len(content) > MAX_CONFIG_BYTES:
         raise SettingsError(f"{path}: larger than the limit of {MAX_CONFIG_BYTES // 1024} KiB")
+    if max(line.count(b".") for line in content.split(b"\n")) > MAX_DOTS_IN_A_LINE:
+        raise SettingsError(f"{path}: a line is past the limit of {MAX_DOTS_IN_A_LINE:,} dots")
     try:
         values = tomllib.loads(content.decode(detect_encoding(content)))
         return Settings.model_validate(values, context=path.absolute().parent)

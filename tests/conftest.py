@@ -91,12 +91,7 @@ def _no_time_limits():
     pace.lift_postgres_limits()
     pace.lift_server_limits()
     pace.lift_screen_limits()
-
-
-@pytest.fixture(autouse=True)
-def _time_to_read_a_pdf(monkeypatch):
-    """A slow machine must not make a sound page look too complex."""
-    monkeypatch.setattr("kiosk.formats.pdf.MAX_PAGE_SECONDS", 60)
+    pace.lift_pdf_limits()
 
 
 @pytest.fixture

@@ -55,6 +55,14 @@ def lift_server_limits():
     patch("kiosk.teller.connections._Connection.timeout_keep_alive_handler", lambda _: None).start()
 
 
+def lift_pdf_limits():
+    from kiosk.documents import worker
+
+    patch.dict(worker.run.__kwdefaults__, seconds=HANG_SECONDS).start()
+    patch.object(worker, "_MAX_START_SECONDS", HANG_SECONDS).start()
+    patch("kiosk.formats.pdf.MAX_PAGE_SECONDS", HANG_SECONDS).start()
+
+
 def lift_screen_limits():
     for limit in ("LONGEST_JOB_SECONDS", "_LONGEST_LOOK_SECONDS", "_CLOSING_SECONDS"):
         patch(f"kiosk.screens.worker.{limit}", HANG_SECONDS).start()
@@ -88,5 +96,6 @@ if __name__ == "__main__":
 
     lift_store_limits()
     lift_server_limits()
+    lift_pdf_limits()
     with store_time(SharedClock(sys.argv[1])):
         main(sys.argv[2:])

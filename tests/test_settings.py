@@ -56,6 +56,7 @@ def test_a_choice_is_read_in_any_letter_case(tmp_path):
         ("[device]\ndriver = auto", "not valid TOML.*line 2"),
         ("a = " + "[" * 5000, "not valid TOML"),
         ("#" * 70_000, "limit"),
+        ("a." * 1001 + "b = 1", "limit of 1,000 dots"),
     ],
     ids=lambda value: value[:30],
 )

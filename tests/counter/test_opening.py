@@ -22,6 +22,7 @@ from templates_store.opening import open_store
 from templates_store.schema import metadata
 from tests.counter.conftest import only_sqlite
 from tests.counter.rig import counter_at, enrol, genuine, sign, tamper
+from tests.pace import ROOT
 
 
 @pytest.fixture
@@ -79,10 +80,11 @@ def test_an_interrupted_set_up_is_finished_by_the_next_start(place, monkeypatch,
 
 
 @only_sqlite
-def test_programs_that_start_together_make_one_store(place):
-    command = [sys.executable, "-m", "kiosk", "tokens", "create"]
+def test_programs_that_start_together_make_one_store(place, shared_clock):
+    command = shared_clock.command("tokens", "create")
     racers = [
-        subprocess.Popen([*command, f"desk-{n}"], stdout=subprocess.DEVNULL) for n in range(3)
+        subprocess.Popen([*command, f"desk-{n}"], cwd=ROOT, stdout=subprocess.DEVNULL)
+        for n in range(3)
     ]
     assert [racer.wait() for racer in racers] == [0, 0, 0]
     with counter_at(place) as counter:

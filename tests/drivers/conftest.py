@@ -11,6 +11,7 @@ from drivers.events import PenEvent
 from drivers.search import DeviceSearch
 from drivers.transports import serial_port, stu_control, windows_hid
 from tests.drivers import hid_devices
+from tests.pace import HANG_SECONDS
 
 LINUX = sys.platform == "linux"
 
@@ -75,7 +76,7 @@ class Arrivals:
     def deliver(self, tablet, data, at):
         self.now, self._taken = at, threading.Semaphore(0)
         tablet.send(data)
-        assert all(self._taken.acquire(timeout=60) for _ in data)
+        assert all(self._taken.acquire(timeout=HANG_SECONDS) for _ in data)
         self._taken = None
 
     def stamp(self, t, data):

@@ -16,6 +16,7 @@ from tests.drivers import hid_devices
 from tests.drivers.hid_devices import NEAR, PEN, STU, TIP, TOPAZ, opaque, pen_report, wacom
 from tests.drivers.samples import POINTS, STROKES
 from tests.drivers.serial_tablets import TABLETS, Isdv4
+from tests.pace import HANG_SECONDS
 
 UNKNOWN = replace(PEN, name="Odd tablet", descriptor=opaque(5, 2))
 LINE = [PenEvent(n / 100, 30.0 + n, 20.0, True, True, 0.6) for n in range(20)]
@@ -34,7 +35,7 @@ def while_listening(arrivals, monkeypatch):
 
     def draw_on(tablet):
         def draw():
-            assert tablet.streaming.wait(60)
+            assert tablet.streaming.wait(HANG_SECONDS)
             with arrivals.without_silence():
                 for event in LINE:
                     arrivals.deliver(tablet, tablet.packet(event), event.t)

@@ -9,6 +9,7 @@ from drivers.errors import DeviceUnavailable
 from drivers.events import Connected, Disconnected, PenEvent
 from drivers.transports import serial_port
 from tests.drivers.serial_tablets import TABLETS, Isdv4, Wacom4, Wacom5
+from tests.pace import HANG_SECONDS
 
 TOUCH = PenEvent(0, 30.0, 20.0, True, True, 0.6, 20, -10)
 
@@ -41,7 +42,7 @@ def test_a_sample_has_the_time_of_its_arrival_however_late_it_is_polled(plug, fi
     finder.until(tablet.streaming.is_set)
     sent = time.perf_counter()
     tablet.write([TOUCH])
-    assert finder.touched.wait(60)
+    assert finder.touched.wait(HANG_SECONDS)
     queued = time.perf_counter()
     assert sent < finder.next(PenEvent).t < queued
 

@@ -74,7 +74,9 @@ class Desktop:
 
     def xdotool(self, *arguments):
         command = ["xdotool", *map(str, arguments)]
-        return subprocess.check_output(command, env=self._environment, text=True, timeout=120)
+        return subprocess.check_output(
+            command, env=self._environment, text=True, timeout=HANG_SECONDS
+        )
 
     def press(self, button):
         key = self.twin.kiosk.controls.scene.key_for(button)

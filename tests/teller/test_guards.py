@@ -12,6 +12,7 @@ from kiosk.formats.reading import MAX_BYTES
 from kiosk.settings import Settings, TellerSettings
 from kiosk.teller import body_limits
 from tests.counter.rig import Clock
+from tests.pace import HANG_SECONDS
 from tests.teller.rig import ID, NAME, client, signed, upload
 
 
@@ -49,7 +50,7 @@ def test_a_body_past_the_limit_is_refused_whether_or_not_it_is_announced(branch)
         assert (refused.status_code, refused.json()["code"]) == (413, "too_large")
         assert "16 KiB" in refused.json()["detail"]
     url, token = branch.teller.base_url, branch.tokens["Teller 1"]
-    with socket.create_connection((url.host, url.port), 30) as caller:
+    with socket.create_connection((url.host, url.port), HANG_SECONDS) as caller:
         caller.sendall(
             f"POST /api/identify HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\n"
             "Content-Type: multipart/form-data; boundary=b\r\n"
@@ -66,13 +67,13 @@ def test_uploads_that_wait_together_have_a_limit_which_frees_itself(branch, monk
 
     def held_up(*arguments, **options):
         entered.set()
-        released.wait(60)
+        released.wait(HANG_SECONDS)
         return examine(*arguments, **options)
 
     monkeypatch.setattr(branch.counter.tries, "examine", held_up)
     with ThreadPoolExecutor() as pool:
         first = pool.submit(branch.admin.post, f"/people/{ID}/verify", files=files)
-        assert entered.wait(60)
+        assert entered.wait(HANG_SECONDS)
         refused = branch.teller.post("/identify", files=files)
         small = branch.teller.post("/identify", files=[upload(signed(6))])
         released.set()

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from kiosk.counter.storage.records import Readiness
+from tests.pace import HANG_SECONDS
 from tests.teller.rig import ID, PURPOSE, by_another, client, forged, serving, signed
 
 
@@ -87,7 +88,9 @@ def test_more_waiting_callers_than_threads_do_not_starve_the_server(branch):
     line = f"GET /api{path}?wait=300 HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\n\r\n"
     with ExitStack() as stack:
         address = url.host, url.port
-        callers = [stack.enter_context(socket.create_connection(address, 30)) for _ in range(120)]
+        callers = [
+            stack.enter_context(socket.create_connection(address, HANG_SECONDS)) for _ in range(120)
+        ]
         for caller in callers:
             caller.sendall(line.encode())
         assert branch.teller.get(f"/people/{ID}").json()["status"] == "ready"

@@ -85,16 +85,15 @@ def test_uploads_lock_no_id(teller):
         )
 
 
-def test_its_pdfs_say_that_they_are_tests(sandbox, teller, tmp_path):
+def test_its_pdfs_say_that_they_are_tests(sandbox, teller, tmp_path, cli):
     document = teller.post("/documents", files={"file": ("loan.pdf", pdf())}).json()["id"]
     visit = ask(teller, "1001", document=document)["id"]
     (key := tmp_path / "key.pem").write_bytes(teller.get("/receipt-key").content)
     with client(sandbox.server.url, sandbox.admin_token) as admin:
         for path in (f"/documents/{document}/signed.pdf", f"/visits/{visit}/evidence.pdf"):
             (file := tmp_path / "sealed.pdf").write_bytes(admin.get(path).content)
-            command = [sys.executable, "-m", "kiosk", "receipt", "check", file, "--key", key]
-            checked = subprocess.run(command, capture_output=True, text=True, check=True)
-            assert ("TEST" in checked.stdout, checked.stderr) == (True, "")
+            checked = cli("receipt", "check", file, "--key", key)
+            assert (checked.status, "TEST" in checked.out, checked.err) == (0, True, "")
             if shutil.which("pdftotext"):
                 assert b"TEST from a sandbox" in subprocess.check_output(["pdftotext", file, "-"])
 

@@ -194,14 +194,14 @@ def test_scans_are_read_two_at_a_time_and_hold_up_no_teller(branch, monkeypatch)
     def held_up(*arguments, **options):
         decoders.append(threading.get_ident())
         entered.set()
-        released.wait(300)
+        released.wait(HANG_SECONDS)
         return parse(*arguments, **options)
 
     monkeypatch.setattr(images, "parse", held_up)
     scan = [upload(signed(6), suffix="png")]
     with ThreadPoolExecutor(4) as pool:
         posts = [pool.submit(branch.admin.post, "/identify", files=scan) for _ in range(4)]
-        assert entered.wait(60)
+        assert entered.wait(HANG_SECONDS)
         assert branch.teller.get(f"/people/{ID}").is_success
         assert branch.teller.get(f"/visits/{visit_id}/signature.png").is_success
         assert len(decoders) <= 2
