@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing import Pipe
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 
 from kiosk.counter.counter import Counter
 from kiosk.counter.errors import StoreError
@@ -54,6 +54,9 @@ class SecondProcess:
         self._pipe.close()
 
     def _wait_until_ready(self) -> None:
+        # On Windows the pipe stays open if the process ends before it has taken its end over.
+        if self._pipe not in wait([self._pipe, self._process.sentinel]):
+            return
         with suppress(EOFError, OSError):
             if error := self._pipe.recv():
                 _log.warning("the second process did not start: %s", error)

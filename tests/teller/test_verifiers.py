@@ -63,7 +63,13 @@ def second(home):
     with counter_at(place()) as counter:
         enrol(counter)
         with closing(SecondProcess(partial(counter_with, counter.settings))) as second:
+            wait_until(lambda: second.is_ready)
             yield second
+
+
+def test_a_second_process_can_be_closed_while_it_starts():
+    (second := SecondProcess(partial(counter_with, Settings()))).close()
+    assert not second.is_ready
 
 
 def test_each_caller_gets_their_own_answer_although_another_gave_up(second):
