@@ -5,6 +5,7 @@ Lengths are in metres and y grows downwards, as in the records that other system
 """
 
 import math
+import re
 import struct
 from typing import NamedTuple
 
@@ -21,6 +22,15 @@ _MAGIC = b"SDI\0"
 _VERSION = b" 10\0"
 _VERSION_2014 = b"020\0"
 _MAX_WRAPPER = 256
+# Each pattern matches the start of a file. These are recognised only so that a refusal names them.
+_OTHER_FORMS = {
+    "the compact form": rb"[\x5f\x7f]\x2e.*\0",
+    "the compressed form": rb"SCD\0",
+    "XML": rb"\W*<.*iso-iec/19794/-7",
+    # The magic and the version, in each of the three places that a wrapper can shift them to.
+    # JSON is left alone, because it may hold strokes as well.
+    "base64": rb"[^{\[]*(U0RJACAxMA|NESQAgMTA|TREkAIDEw)",
+}
 # The standard's channels, in the order of their bits in the mask, from the top bit down.
 _CHANNELS = (
     *("X", "Y", "Z", "VX", "VY", "AX", "AY", "T"),
@@ -57,10 +67,22 @@ class _Cursor:
 
 def is_record(content: bytes) -> bool:
     """The record need not start the file: other systems put a short header of their own first."""
-    return _MAGIC in content[:_MAX_WRAPPER]
+    return _MAGIC in content[:_MAX_WRAPPER] or _other_form(content) is not None
+
+
+def _other_form(content: bytes) -> str | None:
+    head = content[: 2 * _MAX_WRAPPER]
+    return next((name for name, it in _OTHER_FORMS.items() if re.match(it, head, re.DOTALL)), None)
 
 
 def parse(content: bytes) -> Signature:
+    if _MAGIC not in content[:_MAX_WRAPPER]:
+        raise InkError(
+            f"this is ISO 19794-7 in {_other_form(content)}, "
+            "and only the binary full format of 2007 is read"
+        )
+    if content.count(_MAGIC + _VERSION) > 1:
+        raise InkError("the file holds more than one ISO 19794-7 record: give each its own file")
     cursor = _Cursor(content, content.index(_MAGIC) + len(_MAGIC))
     if (version := cursor.take(4)) != _VERSION:
         edition = "the 2014 edition" if version == _VERSION_2014 else f"version {str(version)[1:]}"

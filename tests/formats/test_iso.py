@@ -1,3 +1,6 @@
+import re
+from base64 import b64encode
+
 import pytest
 
 import kiosk
@@ -91,3 +94,27 @@ def test_a_record_cut_anywhere_is_refused():
 )
 def test_other_editions_and_broken_records_are_refused_by_name(record, cause):
     assert cause in refusal(record)
+
+
+@pytest.mark.parametrize("padding", [b"\r\n", bytes(512)])
+def test_bytes_after_a_record_are_passed_over(padding):
+    assert read_text(RECORD + padding).x.tolist() == [1200, 1201, 1203]
+
+
+def test_a_file_of_two_records_is_not_taken_for_its_first():
+    assert "more than one" in refusal(RECORD + RECORD)
+
+
+@pytest.mark.parametrize(
+    ("content", "form"),
+    [
+        *((b64encode(bytes(wrapper) + RECORD), "base64") for wrapper in range(3)),
+        (b"\x5f\x2e\x06" + bytes(6), "compact form"),
+        (b"\x7f\x2e\x08\x81\x06" + bytes(6), "compact form"),
+        (b"SCD\x00020\x00" + bytes(20), "compressed form"),
+        (b'<?xml version="1.0"?><a xmlns="http://standards.iso.org/iso-iec/19794/-7"/>', "XML"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_form_that_is_not_read_is_named(content, form):
+    assert re.search(f"this is ISO 19794-7 in (the )?{form}", refusal(content))
