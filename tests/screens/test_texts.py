@@ -1,3 +1,4 @@
+import io
 import re
 from itertools import combinations
 
@@ -11,7 +12,7 @@ from kiosk.screens.drawing import fonts
 from kiosk.screens.drawing.canvas import Canvas
 from kiosk.screens.drawing.painter import Painter
 from kiosk.screens.drawing.widgets import Key, Label
-from kiosk.screens.texts import SHIPPED, _, use_language
+from kiosk.screens.texts import SHIPPED, _, choose_language, ngettext, use_language
 from kiosk.screens.window import Window
 from tests.screens.catalogue import TEMPLATE, template
 from tests.screens.tour import LANGUAGES, tour
@@ -116,6 +117,65 @@ def test_a_language_without_a_file_is_an_error_that_says_where_it_belongs(home, 
     finished = cli("demo")
     assert finished.status == 2
     assert str(home / "locale" / "sv" / "LC_MESSAGES" / "kiosk.mo") in finished.err
+
+
+YEARS = ("{count} year", "{count} years")
+
+
+def compiled(texts):
+    catalogue, file = Catalog(locale="de", fuzzy=False), io.BytesIO()
+    for english, text in texts.items():
+        catalogue.add(english, text)
+    write_mo(file, catalogue)
+    return file.getvalue()
+
+
+def install(home, language, content):
+    (folder := home / "locale" / language / "LC_MESSAGES").mkdir(parents=True)
+    (folder / "kiosk.mo").write_bytes(content)
+    return folder / "kiosk.mo"
+
+
+ITALIAN = compiled({"Done": "Sì", YEARS: ("un anno", "{count} anni")})
+BAD_TRANSLATIONS = {
+    "not compiled": (b'msgid "Done"\nmsgstr "Fatto"\n', "not a compiled"),
+    "empty": (b"", "cut short"),
+    "cut short": (ITALIAN[:-9], "cut short"),
+    "no charset": (ITALIAN.replace(b"Content-Type", b"Comment-Type"), "charset"),
+    "unknown charset": (ITALIAN.replace(b"utf-8", b"CHARS"), "charset"),
+    "no plural rule": (ITALIAN.replace(b"(n != 1)", b"EXPRESSI"), "Plural-Forms"),
+    "failing plural rule": (ITALIAN.replace(b"(n != 1)", b"(n  % 0)"), "Plural-Forms"),
+    "renamed placeholder": (compiled({"ID {id}": "N. {numero}"}), "'ID {id}'"),
+    "missing placeholder": (compiled({"ID {id}": "N."}), "'ID {id}'"),
+    "open brace": (compiled({"ID {id}": "N. {id"}), "'ID {id}'"),
+    "other format": (compiled({"ID {id}": "N. {id:d}"}), "'ID {id}'"),
+    "renamed count": (compiled({YEARS: ("{n} anno", "{count} anni")}), "'{count} years'"),
+    "missing count": (compiled({YEARS: ("un anno", "anni")}), "'{count} years'"),
+}
+
+
+@pytest.mark.parametrize("fault", BAD_TRANSLATIONS)
+def test_a_bad_translation_on_offer_is_refused_at_the_start(fault, home, cli):
+    content, cause = BAD_TRANSLATIONS[fault]
+    file = install(home, "it", content)
+    (home / "config.toml").write_text('[screen]\nlanguages = ["en", "it"]')
+    finished = cli("demo")
+    assert finished.status == 2
+    assert f"{file}: " in finished.err
+    assert cause in finished.err
+
+
+def test_a_small_count_may_be_a_word(home):
+    install(home, "it", ITALIAN)
+    use_language("it", home / "locale")
+    assert [ngettext(*YEARS, count) for count in (1, 7)] == ["un anno", "7 anni"]
+
+
+def test_a_file_that_appears_while_the_kiosk_runs_waits_for_the_next_start(home):
+    use_language("de", home / "locale")
+    install(home, "de", b"half copied")
+    choose_language("de")
+    assert _("Done") == "Fertig"
 
 
 @pytest.mark.parametrize("pair", ["ЖЩ", "ΩΨ", "ữẫ"])
