@@ -67,14 +67,21 @@ def site_sealer(
     receipt_key: Ed25519PrivateKey,
     timestamp_url: str | None = None,
 ) -> Sealer:
+    if b"-----BEGIN " in pkcs12_file:
+        raise DocumentError("this is PEM, not PKCS#12: convert it with `openssl pkcs12 -export`")
+    if "\0" in (password or ""):  # The library would panic.
+        raise DocumentError("the password is wrong: it holds a NUL character")
     try:
         key, certificate, chain = pkcs12.load_key_and_certificates(
             pkcs12_file, password.encode() if password else None
         )
     except (ValueError, UnsupportedAlgorithm):
-        raise DocumentError("the password is wrong, or this is not a PKCS#12 file") from None
+        cause = "the password is wrong" if password else "it needs a password"
+        raise DocumentError(f"{cause}, or this is not a whole PKCS#12 file") from None
     if certificate is None or not isinstance(key, rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey):
         raise DocumentError("the PKCS#12 file must hold an RSA or ECDSA key and its certificate")
+    if certificate.public_key_algorithm_oid == x509.PublicKeyAlgorithmOID.RSASSA_PSS:
+        raise DocumentError("a key for RSA-PSS alone cannot seal: use plain RSA, or ECDSA")
     start, end = certificate.not_valid_before_utc, certificate.not_valid_after_utc
     if not start <= datetime.now(UTC) <= end:
         raise DocumentError(f"the certificate is valid only from {start:%F} to {end:%F}")

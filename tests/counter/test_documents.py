@@ -229,6 +229,9 @@ def test_a_failed_time_stamp_server_only_delays_the_sites_seal(
         password.write_text("wrong")
         with pytest.raises(CounterError, match="password is wrong"):
             up.documents.add(letter(), by="teller")
+        password.write_text("sécret", "cp1252")
+        with pytest.raises(CounterError, match=r"pkcs12_password_file .* save it as UTF-8"):
+            up.documents.add(letter(), by="teller")
 
 
 def refuse_seals(monkeypatch, error, signer):

@@ -1,3 +1,5 @@
+import shutil
+import subprocess
 import threading
 from contextlib import contextmanager
 from dataclasses import replace
@@ -185,6 +187,31 @@ def test_a_bad_site_certificate_is_refused():
         documents.site_sealer(site_file(), "wrong", RECEIPT_KEY)
     with pytest.raises(DocumentError, match="valid only from"):
         documents.site_sealer(site_file(days=-1), "secret", RECEIPT_KEY)
+
+
+@pytest.mark.parametrize(
+    ("content", "password", "cause"),
+    [
+        (SEALER.certificate_pem, "secret", "this is PEM.*openssl pkcs12 -export"),
+        (site_file(), None, "it needs a password"),
+        (site_file(), "sec\0ret", "password is wrong"),
+    ],
+    ids=["pem", "no password", "nul"],
+)
+def test_a_mistake_with_the_site_certificate_is_named(content, password, cause):
+    with pytest.raises(DocumentError, match=cause):
+        documents.site_sealer(content, password, RECEIPT_KEY)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs OpenSSL")
+def test_a_certificate_that_cannot_seal_is_refused_before_anybody_signs(tmp_path):
+    for command in (
+        "req -x509 -newkey rsa-pss -nodes -subj /CN=Branch -keyout key.pem -out site.pem",
+        "pkcs12 -export -inkey key.pem -in site.pem -passout pass:secret -out site.p12",
+    ):
+        subprocess.run(["openssl", *command.split()], cwd=tmp_path, check=True, capture_output=True)
+    with pytest.raises(DocumentError, match="RSA-PSS"):
+        documents.site_sealer((tmp_path / "site.p12").read_bytes(), "secret", RECEIPT_KEY)
 
 
 def time_stamper():

@@ -72,7 +72,10 @@ class Sealing:
             saved = read_at_most(password_file, _MAX_SECRET_BYTES) if password_file else b""
             password = saved.decode(detect_encoding(saved)).strip("\r\n") or None
             return documents.site_sealer(content, password, receipt_key, settings.timestamp_url)
-        except (OSError, UnicodeError, documents.DocumentError) as error:
+        except UnicodeError:
+            told = "documents.pkcs12_password_file in the settings is unusable: save it as UTF-8"
+            raise CounterError(told) from None
+        except (OSError, documents.DocumentError) as error:
             raise CounterError(f"documents.pkcs12 in the settings is unusable: {error}") from None
 
     def start(self) -> None:
