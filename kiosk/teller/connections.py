@@ -55,6 +55,15 @@ class _Connection(H11Protocol):
         self.waiting_since = monotonic()
         super().on_response_complete()
 
+    def send_400_response(self, msg: str) -> None:
+        """A request gets one answer. Uvicorn would try to give a broken body two, and log that."""
+        if self.cycle and self.cycle.more_body:
+            self.cycle.disconnected = True
+            if self.cycle.response_started:
+                self.transport.close()
+                return
+        super().send_400_response(msg)
+
     def drop(self) -> None:
         self._opening.cancel()
         if self in self.connections:

@@ -86,3 +86,12 @@ def test_the_server_refuses_a_logo_past_the_limit(tmp_path):
     Image.new("1", (6000, 5000)).save(logo := tmp_path / "logo.png")
     with pytest.raises(ValueError, match=r"branch\.logo.*limit"):
         logo_png(logo)
+
+
+def test_a_library_s_warning_is_logged_once_however_many_bad_requests_cause_it():
+    script = (
+        "from kiosk.cli.logs import start_logging; start_logging(); import logging\n"
+        "for name in 3 * ['uvicorn.error', 'kiosk.teller']: logging.getLogger(name).warning(name)"
+    )
+    log = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert (log.count("uvicorn.error"), log.count("kiosk.teller")) == (1, 3)

@@ -2,6 +2,7 @@
 
 import math
 import socket
+import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -136,6 +137,22 @@ def test_a_half_sent_upload_gives_its_memory_back(clock, branch, monkeypatch, ca
     files = {"file": (name, content + (b" " * 999 + b"\n") * 500)}
     assert branch.teller.post("/identify", files=files).is_success
     assert not [record for record in caplog.records if record.levelname != "INFO"]
+
+
+@pytest.mark.parametrize("answered_first", [False, True])
+def test_a_broken_body_is_no_error_of_the_server(branch, tmp_path, caplog, answered_first):
+    head = b"GET /nothing HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n"
+    context = ssl.create_default_context(cafile=(pem := self_signed(tmp_path)))
+    with (
+        serving(branch.counter, Tls(pem, None)) as url,
+        context.wrap_socket(connect(url), server_hostname="127.0.0.1") as caller,
+    ):
+        caller.sendall(head if answered_first else head + b"no chunk\r\n")
+        assert caller.recv(12) == (b"HTTP/1.1 404" if answered_first else b"HTTP/1.1 400")
+        if answered_first:
+            caller.sendall(b"no chunk\r\n")
+        read_until_closed(caller)
+    assert not [record for record in caplog.records if record.levelname == "ERROR"]
 
 
 def test_a_client_that_does_not_read_is_dropped(clock, branch):
