@@ -120,6 +120,18 @@ def test_merging_keeps_the_longer_retention_and_the_targets_other_rules(counter)
     assert (merged.keep_tries_days, merged.strictness) == (2555, "balanced")
 
 
+def test_a_longer_retention_that_no_try_needs_is_named_as_overruled(counter):
+    with (
+        throwaway_counter(configured(keep_tries_days=200)) as desk,
+        counter.store.write() as target,
+        desk.store.read() as incoming,
+    ):
+        [told] = policy.overruled(target, incoming)
+        policy.merge(target, incoming)
+    assert told == "this store has keep_tries_days = 200, but the shared store's 90 holds"
+    assert counter.policy.get().keep_tries_days == 90
+
+
 @only_sqlite
 def test_merging_tries_of_unknown_retention_stops_purging_until_it_is_decided(counter, place):
     with throwaway_counter(Settings()) as desk:

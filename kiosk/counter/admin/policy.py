@@ -148,11 +148,16 @@ def overruled(target: Transaction, incoming: Transaction) -> list[str]:
     if POLICY.is_empty(target):
         return []
     ruling = in_force(target, Settings()).model_dump(mode="json")
+    rules = dict(_decided(incoming))
+    days = rules.get(_RETENTION) or 0
+    # A longer retention is lost only if there are no tries for it to protect.
+    if days <= ruling[_RETENTION] or not person_repository.TRIES.is_empty(incoming):
+        rules.pop(_RETENTION, None)
     return [
         f"this store has {key} = {str(value).lower()}, "
         f"but the shared store's {str(ruling[key]).lower()} holds"
-        for key, value in _decided(incoming).items()
-        if key != _RETENTION and value != ruling[key]
+        for key, value in rules.items()
+        if value != ruling[key]
     ]
 
 
