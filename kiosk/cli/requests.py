@@ -126,15 +126,23 @@ def signed_pdf(
     incomplete: Annotated[
         bool, typer.Option("--incomplete", help="Even if a signature could not be put into it.")
     ] = False,
+    own_certificate: Annotated[
+        bool, typer.Option("--own-certificate", help="Do not wait for the site's certificate.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Save a request's PDF, with every signature accepted so far."""
-    from kiosk.counter.errors import NotFound
+    from kiosk.counter.errors import NotFound, NotSealedYet
 
     require_new(output)
     counter = open_counter(context, create=False)
     if not ((request := counter.visits.get(request_id).request) and request.document):
         raise NotFound("no PDF was sent with this request")
+    if not own_certificate and counter.documents.awaits_another_machine(request.document):
+        raise NotSealedYet(
+            "its seal is left to a machine whose settings have [documents]: fetch it there, "
+            "or give --own-certificate to seal it with the store's own"
+        )
     content = counter.documents.signed_pdf(request.document, by=operator(), incomplete=incomplete)
     save_file(output, content, as_json=as_json)
 

@@ -5,10 +5,12 @@ import json
 import pytest
 
 from kiosk.counter.storage.records import Readiness
+from kiosk.settings import Settings
 from kiosk.teller.sandbox import CUSTOMERS, SimulatedKiosk
 from templates_store.paths import StorePaths
 from tests.counter.rig import ask, counter_at, enrol, genuine, request_and_sign
 from tests.documents.samples import letter
+from tests.documents.test_sealing import site_file
 
 
 @pytest.fixture
@@ -41,6 +43,22 @@ def test_two_people_sign_a_pdf_and_its_files_are_saved(cli, kiosk, tmp_path):
         checked = cli("receipt", "check", tmp_path / what, "--document", loan)
         assert (checked.status, checked.err) == (0, "")
     assert "New member" in checked.out
+
+
+def test_a_counter_without_the_sites_certificate_does_not_put_its_own_in_unasked(
+    cli, counter, tmp_path
+):
+    (tmp_path / "site.p12").write_bytes(site_file())
+    (tmp_path / "password").write_text("secret")
+    values = {"pkcs12": tmp_path / "site.p12", "pkcs12_password_file": tmp_path / "password"}
+    with counter_at(counter.store.place, settings=Settings(documents=values)) as server:
+        document = server.documents.add(letter(), by="teller").id
+    visit = request_and_sign(counter, genuine(5), document=document)
+    fetch = "requests", "pdf", visit.id, "-o", tmp_path / "signed.pdf"
+    refused = cli(*fetch)
+    assert (refused.status, counter.documents.get(document).sealed) == (2, ())
+    assert "[documents]" in refused.err
+    assert cli(*fetch, "--own-certificate").status == 0
 
 
 def test_a_request_that_is_not_accepted_exits_with_1(cli, kiosk):

@@ -87,6 +87,12 @@ class Documents:
             self._context.log(transaction, AuditAction.DOWNLOAD, None, by, document=document_id)
         return self.pdf(document_id)
 
+    def awaits_another_machine(self, document_id: str) -> bool:
+        """Whether a download here would seal without the site's certificate or time stamp."""
+        document = self.get(document_id)
+        is_waiting = bool(document.unsealed or document.set_aside)
+        return is_waiting and document.site_sealed and not self._sealing.has_site_settings
+
     def sealer(self) -> documents.Sealer:
         return self._sealing.sealer()
 
