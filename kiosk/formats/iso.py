@@ -25,7 +25,6 @@ _MAX_WRAPPER = 256
 # Each pattern matches the start of a file. These are recognised only so that a refusal names them.
 _OTHER_FORMS = {
     "the compact form": rb"[\x5f\x7f]\x2e.*\0",
-    "the compressed form": rb"SCD\0",
     "XML": rb"\W*<.*iso-iec/19794/-7",
     # The magic and the version, in each of the three places that a wrapper can shift them to.
     # JSON is left alone, because it may hold strokes as well.

@@ -111,7 +111,6 @@ def test_a_file_of_two_records_is_not_taken_for_its_first():
         *((b64encode(bytes(wrapper) + RECORD), "base64") for wrapper in range(3)),
         (b"\x5f\x2e\x06" + bytes(6), "compact form"),
         (b"\x7f\x2e\x08\x81\x06" + bytes(6), "compact form"),
-        (b"SCD\x00020\x00" + bytes(20), "compressed form"),
         (b'<?xml version="1.0"?><a xmlns="http://standards.iso.org/iso-iec/19794/-7"/>', "XML"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
