@@ -12,7 +12,8 @@ from kiosk.screens.drawing import fonts
 from kiosk.screens.drawing.canvas import Canvas
 from kiosk.screens.drawing.painter import Painter
 from kiosk.screens.drawing.widgets import Key, Label
-from kiosk.screens.texts import SHIPPED, _, choose_language, ngettext, use_language
+from kiosk.screens.texts import _, choose_language, ngettext, use_language
+from kiosk.screens.translation_files import SHIPPED
 from kiosk.screens.window import Window
 from tests.screens.catalogue import TEMPLATE, template
 from tests.screens.tour import LANGUAGES, tour
