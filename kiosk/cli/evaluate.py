@@ -142,6 +142,8 @@ def evaluate(
 def _check_options(context: typer.Context, folder: Path, corpus: "Corpus", published: bool) -> None:
     paper = corpus.kind == "paper"
     kalera = context.params["as_images"] or (published and paper)
+    if published and not paper and not kalera and not corpus.has_pressure:
+        raise ValueError(f"the published method needs pen pressure, and {folder} has none")
     for option in (option for option, given in context.params.items() if given):
         if paper and option in PEN_ONLY:
             raise ValueError(f"--{option.replace('_', '-')} is for pen data: {folder} holds scans")

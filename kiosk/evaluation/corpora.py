@@ -60,6 +60,7 @@ class Corpus:
     layout: str
     kind: Kind
     writers: tuple[Writer, ...]
+    has_pressure: bool  # This is judged by its first file.
 
     def has_later(self, sitting: int) -> bool:
         """Whether any signature is from another day than a writer's first `sitting` ones."""
@@ -85,10 +86,11 @@ def load_corpus(folder: Path) -> Corpus:
             f"{folder}: no corpus here: expected signatures in <person>/genuine/ and "
             "<person>/forged/, or the files of SVC2004, SigComp2009 or CEDAR"
         )
-    kind = _kind_of_first(list(chain(*genuine.values())))
+    first = _first_readable(list(chain(*genuine.values())))
+    kind, has_pressure = first.kind, isinstance(first, Signature) and first.pressure is not None
     ids = sorted(genuine, key=lambda id: (len(id), id))
     writers = (Writer(str(folder), id, kind, tuple(genuine[id]), tuple(forged[id])) for id in ids)
-    return Corpus(layouts.pop(), kind, tuple(writers))
+    return Corpus(layouts.pop(), kind, tuple(writers), has_pressure)
 
 
 def without_bad_files(corpus: Corpus, cores: int | None) -> tuple[Corpus, list[InkError]]:
@@ -138,12 +140,12 @@ def _bad_files(writer: Writer) -> dict[Path, InkError]:
     return bad
 
 
-def _kind_of_first(paths: list[Path]) -> Kind:
-    """The kind of the first file that can be read. If none can, the last one's error is raised."""
+def _first_readable(paths: list[Path]) -> Ink:
+    """If no file can be read, the last one's error is raised."""
     for path in paths[:-1]:
         with suppress(InkError):
-            return read(path).kind
-    return read(paths[-1]).kind
+            return read(path)
+    return read(paths[-1])
 
 
 def _files_below(folder: Path, depth: int) -> list[Path]:

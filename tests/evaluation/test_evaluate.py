@@ -11,7 +11,7 @@ from kiosk.evaluation.rates import equal_error_rate
 from kiosk.evaluation.scoring import run_job
 from kiosk.formats.writing import write
 from kiosk.matching.pen.calibration import shipped
-from kiosk.synthetic import Signer
+from kiosk.synthetic import Signer, as_mouse
 
 
 @pytest.fixture
@@ -219,3 +219,10 @@ def test_a_bad_list_of_fields_is_named(cli, paper_site, tmp_path, fields):
     finished = cli("evaluate", paper_site, "--forms", tmp_path, "--cores", 1)
     assert finished.status == 2
     assert "fields.csv: each row needs" in finished.err
+
+
+def test_a_folder_that_the_published_method_cannot_use_is_named_first(cli, site, tmp_path):
+    write(as_mouse(Signer(0).genuine(0)), tmp_path / "mice" / "p0" / "genuine" / "1.csv")
+    refused = cli("evaluate", site, tmp_path / "mice", "--method", "published")
+    assert (refused.status, refused.out) == (2, "")
+    assert "mice has none" in refused.err
