@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from templates_store.anchor import Head
+from templates_store.batching import stream_records
 from templates_store.database import long_calls
 from templates_store.errors import Damaged, Fault
 from templates_store.inventory import inventory_faults
@@ -37,7 +38,7 @@ def content_faults(transaction: Transaction, head: Head | None) -> Iterator[str]
 
 
 def record_faults(transaction: Transaction) -> Iterator[Fault]:
-    for row in transaction.connection.execute(WITH_KEYS.execution_options(yield_per=200)):
+    for row in stream_records(transaction.connection, WITH_KEYS):
         if fault := record_fault(transaction, row):
             yield fault
 

@@ -2,37 +2,32 @@
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from sqlalchemy import Connection, Table, text
+from sqlalchemy import Connection, Table, select, text
 
+from templates_store.batching import MOST_ROWS, batches, sealed_size, stream_records
 from templates_store.migrating import known_format, migrate, stored_format
 from templates_store.private_files import replacing
-from templates_store.schema import metadata
+from templates_store.schema import metadata, records
 from templates_store.sqlite import scratch_database
 
 Row = dict[str, Any]
-T = TypeVar("T")
 
 
 def rows_of(connection: Connection, table: Table) -> Iterator[Row]:
     """With whichever columns the database's format has."""
-    query = text(f"SELECT * FROM {table.name}").execution_options(yield_per=500)
-    with connection.execute(query) as rows:
-        names = list(rows.keys())
-        yield from (dict(zip(names, row, strict=True)) for row in rows)
-
-
-def batches(items: Iterable[T]) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, 500)):
-        yield batch
+    query = select(text("*")).select_from(table)
+    if table is records:
+        rows = stream_records(connection, query)
+    else:
+        rows = iter(connection.execute(query.execution_options(yield_per=MOST_ROWS)))
+    return (row._asdict() for row in rows)
 
 
 def insert(connection: Connection, table: Table, rows: Iterable[Row]) -> None:
-    for batch in batches(rows):
+    for batch in batches(rows, sealed_size):
         connection.execute(table.insert(), batch)
 
 

@@ -5,9 +5,9 @@ One sealed record lists the versions that were there when the store was made, mi
 Together they give the versions that must be in the database now.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from templates_store.errors import Damaged, Fault
 from templates_store.schema import records
@@ -23,8 +23,16 @@ def take_inventory(transaction: Transaction) -> None:
     transaction.put(KIND, "", content, rank=transaction.trail.length())
 
 
-def versions_present(transaction: Transaction) -> set[str]:
-    rows = select(records.c.kind, records.c.sealed).where(INVENTORIED)
+def strike_off(transaction: Transaction, owners: Sequence[str]) -> None:
+    """Call before these owners' records are deleted without an audit entry, as in an undo copy."""
+    if start := transaction.get(KIND, ""):
+        theirs = versions_present(transaction, records.c.owner.in_(owners))
+        content = " ".join(tag for tag in start.content.decode().split() if tag not in theirs)
+        transaction.put(KIND, "", content.encode(), rank=start.rank)
+
+
+def versions_present(transaction: Transaction, *conditions: ColumnElement[bool]) -> set[str]:
+    rows = select(records.c.kind, records.c.sealed).where(INVENTORIED, *conditions)
     stream = transaction.connection.execute(rows.execution_options(yield_per=2000))
     return {version_tag(kind, sealed) for kind, sealed in stream}
 

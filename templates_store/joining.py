@@ -66,7 +66,7 @@ def join(
             elif own and own.transaction.trail.length():
                 merge(own, shared)
             if own and own.transaction.trail.length():
-                copies = UndoCopies(place.data_folder)
+                copies = UndoCopies(place)
                 undo_copy = copies.keep(own.transaction.connection, "own-store-before-join")
             shared.trail.append("join", None, note)
             shared.finish()

@@ -7,7 +7,8 @@ from sqlalchemy import select
 
 from templates_store import inventory
 from templates_store.anchor import AuditAnchor
-from templates_store.copying import batches, insert
+from templates_store.batching import batches, stream_records
+from templates_store.copying import insert
 from templates_store.paths import StorePaths
 from templates_store.schema import owners, records
 from templates_store.trail import ERASE, MERGE, AuditRow
@@ -21,7 +22,7 @@ class Merge:
     def __init__(self, source: Transaction, target: Transaction, place: StorePaths) -> None:
         self._source, self._target = source, target
         self._present = target.living_owners()
-        self._undo_copies = UndoCopies(place.data_folder)
+        self._undo_copies = UndoCopies(place)
         self.erased = source.erased_owners() | target.erased_owners()
         self.erased |= AuditAnchor(place.data_folder).erased_among(
             [*self._present, *source.living_owners()]
@@ -63,7 +64,7 @@ class Merge:
                 target.trail.append(ERASE, owner, note)
         incoming = self.new_owners - set(left_out)
         self._add_owners(incoming)
-        for batch in batches(self._new_records(incoming, adapt)):
+        for batch in batches(self._new_records(incoming, adapt), lambda record: len(record[1])):
             target.write(batch)
 
     def _new_entries(self, relabel: Callable[[bytes], bytes]) -> Iterator[tuple[AuditRow, bytes]]:
@@ -91,8 +92,7 @@ class Merge:
         parted_at = min(
             (int(entry.at) if entry.number > 1 else 0 for entry in new_since), default=math.inf
         )
-        by_owner = WITH_KEYS.order_by(records.c.owner).execution_options(yield_per=200)
-        for row in source.connection.execute(by_owner):
+        for row in stream_records(source.connection, WITH_KEYS.order_by(records.c.owner)):
             header = Header(*row[:-2])
             is_new = header.owner in incoming or (
                 header.owner in shared and header.written >= parted_at and not self._has(header)

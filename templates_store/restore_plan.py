@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from sqlalchemy import func, select, text
 
 from templates_store.anchor import AuditAnchor
+from templates_store.batching import batches, sealed_size
 from templates_store.checking import record_faults
-from templates_store.copying import batches, insert, rows_of
+from templates_store.copying import insert, rows_of
 from templates_store.errors import Fault
 from templates_store.inventory import inventory_faults, versions_present
 from templates_store.keys import ERASED, Keys
@@ -153,7 +154,7 @@ class RestorePlan:
     def _restore_records(self, target: Transaction) -> None:
         left_out = self.erased | self._spared
         rows = rows_of(self._backup.connection, records)
-        for batch in batches(row for row in rows if row["owner"] not in left_out):
+        for batch in batches((row for row in rows if row["owner"] not in left_out), sealed_size):
             target.connection.execute(_ADD_IF_ABSENT, batch)
 
     def _versions(self, store: Transaction) -> dict[str, int]:

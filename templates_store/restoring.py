@@ -59,7 +59,7 @@ def restore(
     place: StorePaths, saved: Salvaged, masters: Sequence[bytes], rules: RestoreRules
 ) -> Restored:
     """Restore in one transaction. Erasures, a sound audit trail and lasting records stay."""
-    anchor, copies = AuditAnchor(place.data_folder), UndoCopies(place.data_folder)
+    anchor, copies = AuditAnchor(place.data_folder), UndoCopies(place)
     result = Restored()
     with long_calls(), closing(place.database()) as database, ExitStack() as stack:
         found = _condition(database, masters)

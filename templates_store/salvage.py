@@ -10,6 +10,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Table
 
 from templates_store.anchor import is_handle
+from templates_store.batching import MOST_ROWS, batches, sealed_size
 from templates_store.checking import record_fault
 from templates_store.copying import Row, insert
 from templates_store.errors import Damaged, Fault, StoreError
@@ -134,11 +135,15 @@ class _Reader:
         assert self._file is not None
         cursor, names = self._file.cursor(), table.columns.keys()
         query = f"SELECT rowid, * FROM {table.name} WHERE rowid >= ? ORDER BY rowid LIMIT ?"
-        position, size, skipped = 0, 500, 0
+        position, size, skipped = 0, MOST_ROWS, 0
         while skipped < _LONGEST_GAP:
             try:
-                cursor.execute(query, (position, size))
-                rows = [row for row in cursor.fetchall() if row[0] >= position]
+                found = (
+                    row for row in cursor.execute(query, (position, size)) if row[0] >= position
+                )
+                # Format 0001 has fewer columns.
+                named = ((row[0], dict(zip(names, row[1:], strict=False))) for row in found)
+                rows = next(batches(named, lambda it: sealed_size(it[1])), [])
             except sqlite3.DatabaseError:
                 if size > 1:
                     size = 1  # Try again row by row, so that no readable row is skipped.
@@ -149,6 +154,5 @@ class _Reader:
                 continue
             if not rows:
                 return
-            # Format 0001 has fewer columns.
-            yield from (dict(zip(names, row[1:], strict=False)) for row in rows)
-            position, size, skipped = rows[-1][0] + 1, min(2 * size, 500), 0
+            yield from (columns for _, columns in rows)
+            position, size, skipped = rows[-1][0] + 1, min(2 * size, MOST_ROWS), 0

@@ -38,7 +38,7 @@ class Store:
         self.place = place
         self.database = database
         self.anchor = AuditAnchor(place.data_folder)
-        self.undo_copies = UndoCopies(place.data_folder)
+        self.undo_copies = UndoCopies(place)
         self.local_cache = LocalCache(place.data_folder)
         # Whoever keeps records in memory is told here when some of them may have been erased.
         self.on_erasure: list[Callable[[], None]] = []

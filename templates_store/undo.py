@@ -6,12 +6,17 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
-from templates_store.copying import batches, write_copy
+from templates_store import inventory
+from templates_store.batching import batches
+from templates_store.copying import write_copy
 from templates_store.errors import StoreError
-from templates_store.keys import ERASED
+from templates_store.key_file import read_own_keys
+from templates_store.keys import ERASED, Keys
+from templates_store.paths import StorePaths
 from templates_store.private_files import make_folder
-from templates_store.schema import owners, records
+from templates_store.schema import owners, records, root
 from templates_store.sqlite import SqliteDatabase
+from templates_store.transaction import Transaction
 
 KEEP_DAYS = 30
 
@@ -19,8 +24,8 @@ KEEP_DAYS = 30
 class UndoCopies:
     """Each is a backup, whose name ends with the time at which it was made."""
 
-    def __init__(self, data_folder: Path) -> None:
-        self._folder = data_folder / "undo"
+    def __init__(self, place: StorePaths) -> None:
+        self._folder, self._key_file = place.data_folder / "undo", place.key_file
 
     def keep(self, source: Connection, label: str) -> Path:
         write_copy(source, path := self._new_path(label))
@@ -38,7 +43,7 @@ class UndoCopies:
         for copy in self.databases() if handles else ():
             try:
                 with closing(copy), copy.transaction(write=True) as connection:
-                    _erase(connection, handles)
+                    _erase(connection, handles, self._key_file)
             except StoreError:
                 if delete_unreadable:
                     _delete_unless_open(copy)
@@ -61,9 +66,13 @@ def _delete_unless_open(copy: SqliteDatabase) -> None:
         copy.delete()
 
 
-def _erase(connection: Connection, handles: set[str]) -> None:
+def _erase(connection: Connection, handles: set[str], key_file: Path) -> None:
     for batch in batches(handles):
         present = owners.c.handle.in_(batch), owners.c.wrapped_key != ERASED
         if living := connection.scalars(select(owners.c.handle).where(*present)).all():
+            with suppress(StoreError):  # A copy that the key does not open is erased all the same.
+                sealed_root = connection.scalar(select(root.c.sealed)) or b""
+                keys = Keys.unlock(sealed_root, read_own_keys(key_file))
+                inventory.strike_off(Transaction(connection, keys, now=0), living)
             connection.execute(records.delete().where(records.c.owner.in_(living)))
             connection.execute(owners.update().where(*present).values(wrapped_key=ERASED))

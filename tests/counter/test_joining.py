@@ -27,15 +27,6 @@ from tests.counter.test_backups import ids, restore
 pytestmark = only_postgres
 
 
-@pytest.fixture
-def desk(counter, tmp_path, clock):
-    """Has 2001 on its own store, while the shared store has 1001."""
-    enrol(counter, "1001", signer=1)
-    with counter_at(StorePaths(tmp_path / "desk", tmp_path / "desk"), clock) as own:
-        enrol(own, "2001", signer=2, name="Second desk")
-        yield own
-
-
 def join(desk, place, approve=lambda _: True):
     url, own = place.membership().url, desk.store.place
     desk.close()

@@ -66,3 +66,12 @@ def test_the_copy_goes_after_thirty_days(place, backup, monkeypatch):
         monkeypatch.setattr(time, "time", lambda days=days: made + days * DAY)
         with counter_at(place):
             assert copy.exists() == kept
+
+
+def test_a_copy_that_somebody_was_erased_from_is_not_called_damaged(counter, place, backup):
+    restore(place, backup, replace=True)  # From here on, the inventory lists 1001's digests.
+    enrol(counter, "1003", signer=3)
+    copy = restore(place, backup, replace=True).undo_copy
+    counter.people.erase("1001", by="admin")
+    assert not restore(place, copy, replace=True).faults
+    assert ids(counter) == ["1003"]

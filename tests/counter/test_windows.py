@@ -142,5 +142,5 @@ def test_an_open_undo_copy_does_not_keep_an_erasure_from_the_others(home):
     for copy in (held, other):
         copy.write_bytes(b"\xaa" * 8192)
     with held.open("rb"):
-        UndoCopies(home).erase({"0" * 24}, delete_unreadable=True)
+        UndoCopies(StorePaths(home, home)).erase({"0" * 24}, delete_unreadable=True)
     assert not other.exists()
