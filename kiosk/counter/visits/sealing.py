@@ -58,6 +58,10 @@ class Sealing:
             cleared="document %s no longer waits for its seal",
         )
 
+    def leaves_to_another_machine(self, document: DocumentRecord) -> bool:
+        """Whether its seal needs a certificate or a time-stamp server that this machine lacks."""
+        return document.site_sealed and not self.has_site_settings
+
     def sealer(self) -> documents.Sealer:
         """The site's certificate, or else the store's own."""
         with self._context.store.read() as transaction:
@@ -118,7 +122,7 @@ class Sealing:
                 waiting = document_repository.awaiting_seals(transaction)
             for document in waiting:
                 # A kiosk without the site's certificate leaves it to the server that has it.
-                if not self._closed and (self.has_site_settings or not document.site_sealed):
+                if not self._closed and not self.leaves_to_another_machine(document):
                     self._seal_or_log(document.id)
         except StoreError as error:
             _log.error("%s", error)

@@ -91,7 +91,7 @@ class Documents:
         """Whether a download here would seal without the site's certificate or time stamp."""
         document = self.get(document_id)
         is_waiting = bool(document.unsealed or document.set_aside)
-        return is_waiting and document.site_sealed and not self._sealing.has_site_settings
+        return is_waiting and self._sealing.leaves_to_another_machine(document)
 
     def sealer(self) -> documents.Sealer:
         return self._sealing.sealer()
