@@ -20,10 +20,10 @@ def rows_of(connection: Connection, table: Table) -> Iterator[Row]:
     """With whichever columns the database's format has."""
     query = select(text("*")).select_from(table)
     if table is records:
-        rows = stream_records(connection, query)
-    else:
-        rows = iter(connection.execute(query.execution_options(yield_per=MOST_ROWS)))
-    return (row._asdict() for row in rows)
+        yield from (row._asdict() for row in stream_records(connection, query))
+        return
+    with connection.execute(query.execution_options(yield_per=MOST_ROWS)) as rows:
+        yield from (row._asdict() for row in rows)
 
 
 def insert(connection: Connection, table: Table, rows: Iterable[Row]) -> None:
